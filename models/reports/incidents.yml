@@ -9,7 +9,7 @@ models:
     description: One row per incident, which is one continuous problem with all of its alerts.
     columns:
       - {name: incident_id, data_type: text, description: "Identifies the incident across reruns, missed runs and recomputed windows."}
-      - {name: monitor, data_type: text, description: The monitor's name in drift_monitors.}
+      - {name: monitor, data_type: text, description: "The monitor's name. With version_column, the first of affected_monitors."}
       - {name: feature, data_type: text, description: "The feature or column. NULL when the incident is about the feed, the model or the monitor."}
       - {name: segment_column, data_type: text, description: The column that defines the segment responsible. NULL when no one segment is.}
       - {name: segment_value, data_type: text, description: The segment's value in that column.}
@@ -21,7 +21,7 @@ models:
       - {name: last_window_start, data_type: timestamp, description: Start of the last alerting window. NULL for monitor_error.}
       - {name: last_window_end, data_type: timestamp, description: End of the last alerting window. NULL for monitor_error.}
       - {name: resolved_at, data_type: timestamp, description: "End of the first window that passed, or else the time of the run that resolved the incident. NULL until then."}
-      - {name: resolution, data_type: text, description: "passed, recomputed (its windows no longer alert), merged (into another incident) or retired (the monitor or version is gone)."}
+      - {name: resolution, data_type: text, description: "passed, new_level (the change has become the baseline), recomputed (its windows no longer alert), merged (into another incident) or retired (the monitor or the check is gone)."}
       - {name: window_count, data_type: integer, description: "Alerting windows. Rolling windows overlap, so this is not a duration."}
       - {name: message, data_type: text, description: "What the leading alert found, without advice."}
       - {name: recommendation, data_type: text, description: What to do.}
@@ -30,3 +30,5 @@ models:
       - {name: worsened_at, data_type: timestamp, description: "Start of the first critical window, if warnings came before it."}
       - {name: is_historical, data_type: boolean, description: "Whether it was already over when a monitor's first run, a backfill or a rebuild found it. Nobody is notified of those."}
       - {name: computed_at, data_type: timestamp, description: "Start of the run that computed the row, in UTC."}
+      - {name: details, data_type: text, description: "The facts of the leading alert, as in drift_alerts."}
+      - {name: affected_monitors, data_type: text, description: "A JSON array of the monitors that have the problem, such as two versions of one model."}

@@ -9,43 +9,84 @@ models:
         enabled: "{{ var('drift_monitors', none) not in (none, {}) }}"
       meta: {keeps_computed_at: true}
     description: One row per monitor and window. A window counts as stored once it is here.
-    columns: &summary
+    columns:
       - &monitor {name: monitor, data_type: text, description: The monitor's name in drift_monitors.}
       - &start {name: window_start, data_type: timestamp, description: "First instant of the window, in the monitor's time zone."}
       - &end {name: window_end, data_type: timestamp, description: First instant after the window. With the monitor it identifies the window.}
       - &status {name: status, data_type: text, description: "ok, or why there is no verdict: no_data, too_few_rows, all_missing, missing_column, no_history. In drift_latest also error or retired."}
       - &reference_rows {name: reference_rows, data_type: bigint, description: Reference rows compared.}
       - &production_rows {name: production_rows, data_type: bigint, description: "Production rows compared. Windows may overlap, so do not sum it over them."}
-      - {name: undated_rows, data_type: bigint, description: "Rows of the whole production table with no readable time, which are in no window."}
+      - &undated_rows {name: undated_rows, data_type: bigint, description: "Rows of the whole production table with no readable time, which are in no window."}
       - &labelled {name: labelled_rows, data_type: bigint, description: Production rows with a target and a prediction. NULL without target_column.}
-      - {name: total_features_checked, data_type: integer, description: Features with a verdict.}
-      - {name: number_of_drifted_features, data_type: integer, description: Features with drift_detected.}
-      - {name: drift_share, data_type: double, description: Drifted features divided by checked features.}
-      - {name: drift_share_threshold, data_type: double, description: The monitor's drift_share_threshold.}
-      - {name: dataset_drift_detected, data_type: boolean, description: Whether drift_share is above its threshold.}
+      - &total_features_checked {name: total_features_checked, data_type: integer, description: Features with a verdict.}
+      - &number_of_drifted_features {name: number_of_drifted_features, data_type: integer, description: Features with drift_detected.}
+      - &drift_share {name: drift_share, data_type: double, description: Drifted features divided by checked features.}
+      - &drift_share_threshold {name: drift_share_threshold, data_type: double, description: The monitor's drift_share_threshold.}
+      - &dataset_drift_detected {name: dataset_drift_detected, data_type: boolean, description: Whether drift_share is above its threshold.}
       - &auc {name: adversarial_auc, data_type: double, description: Cross-validated AUC of a classifier that tells the two sides apart. About 0.5 means alike.}
       - &auc_low {name: adversarial_auc_low, data_type: double, description: Lower end of the AUC's 95% interval.}
       - &auc_high {name: adversarial_auc_high, data_type: double, description: Upper end of the AUC's 95% interval.}
-      - {name: auc_without_artefacts, data_type: double, description: "The AUC without calendar, identifier and accepted features. Alerts use this one."}
-      - {name: auc_threshold, data_type: double, description: The monitor's auc_threshold.}
-      - {name: auc_alert_threshold, data_type: double, description: "The AUC that ordinary reference windows stay under. NULL when auc_without_artefacts is within auc_threshold, or the reference has no history."}
-      - {name: adversarial_shift_detected, data_type: boolean, description: Whether adversarial_auc is above auc_threshold.}
-      - {name: alert, data_type: boolean, description: Whether somebody should look. NULL when there is neither an alert nor a verdict.}
-      - {name: number_of_alerts, data_type: integer, description: Rows of drift_alerts with severity warning or critical.}
-      - {name: report_json, data_type: text, description: The dataset verdict and the drifted features as JSON text.}
+      - &auc_without_artefacts {name: auc_without_artefacts, data_type: double, description: "The AUC without calendar, identifier and accepted features. Alerts use this one."}
+      - &auc_threshold {name: auc_threshold, data_type: double, description: The monitor's auc_threshold.}
+      - &auc_alert_threshold {name: auc_alert_threshold, data_type: double, description: "The AUC that ordinary reference windows stay under. NULL when auc_without_artefacts is within auc_threshold, or the reference has no history."}
+      - &adversarial_shift_detected {name: adversarial_shift_detected, data_type: boolean, description: Whether adversarial_auc is above auc_threshold.}
+      - &window_alert {name: alert, data_type: boolean, description: Whether somebody should look. NULL when there is neither an alert nor a verdict.}
+      - &number_of_alerts {name: number_of_alerts, data_type: integer, description: Rows of drift_alerts with severity warning or critical.}
+      - &report_json {name: report_json, data_type: text, description: The dataset verdict and the drifted features as JSON text.}
       - &reference_id {name: reference_id, data_type: text, description: Fingerprint of the reference's contents.}
-      - {name: settings_id, data_type: text, description: Fingerprint of the monitor's settings.}
-      - {name: production_id, data_type: text, description: Fingerprint of the settings that choose and date production rows.}
-      - {name: first_row_at, data_type: timestamp, description: "Time of the window's first row, which shows when the source has dropped old rows."}
+      - &settings_id {name: settings_id, data_type: text, description: Fingerprint of the monitor's settings.}
+      - &production_id {name: production_id, data_type: text, description: Fingerprint of the settings that choose and date production rows.}
+      - &first_row_at {name: first_row_at, data_type: timestamp, description: "Time of the window's first row, which shows when the source has dropped old rows."}
       - &computed {name: computed_at, data_type: timestamp, description: "Start of the run that computed the row, in UTC."}
-      - {name: rows_id, data_type: text, description: "Fingerprint of the window's rows, which shows when they are edited."}
-      - {name: labels_id, data_type: text, description: Fingerprint of the window's predictions and targets.}
-      - {name: model_version, data_type: text, description: The value of version_column in the monitor of one version.}
+      - &rows_id {name: rows_id, data_type: text, description: "Fingerprint of the window's rows, which shows when they are edited."}
+      - &labels_id {name: labels_id, data_type: text, description: Fingerprint of the window's predictions and targets.}
+      - &model_version {name: model_version, data_type: text, description: The value of version_column in the monitor of one version.}
 
   - name: drift_latest
-    config: {<<: *on, meta: {replaces: latest, includes_failures: true}}
-    description: One row per monitor, for the newest window of its schedule under its current reference and settings.
-    columns: *summary
+    config: {<<: *on, meta: {replaces: table, keeps_computed_at: true}}
+    description: One row per monitor, with its health and the newest window of its schedule under its current reference and settings.
+    columns:
+      - *monitor
+      - *start
+      - *end
+      - *status
+      - *reference_rows
+      - *production_rows
+      - *undated_rows
+      - *labelled
+      - *total_features_checked
+      - *number_of_drifted_features
+      - *drift_share
+      - *drift_share_threshold
+      - *dataset_drift_detected
+      - *auc
+      - *auc_low
+      - *auc_high
+      - *auc_without_artefacts
+      - *auc_threshold
+      - *auc_alert_threshold
+      - *adversarial_shift_detected
+      - {name: alert, data_type: boolean, description: "True if health is alert. Otherwise NULL if the newest window has no verdict."}
+      - *number_of_alerts
+      - *report_json
+      - *reference_id
+      - *settings_id
+      - *production_id
+      - *first_row_at
+      - *computed
+      - *rows_id
+      - *labels_id
+      - *model_version
+      - {name: health, data_type: text, description: "retired, alert, unchecked, accepted or ok. That of a monitor with a version_column covers all of its versions."}
+      - {name: health_reason, data_type: text, description: "Why the monitor has this health."}
+      - {name: open_incident_count, data_type: integer, description: "Incidents with the status open, including those from earlier windows."}
+      - {name: worst_severity, data_type: text, description: "critical or warning: the worst among the open incidents. NULL if there are none."}
+      - {name: has_verdict, data_type: boolean, description: "Whether the newest window was checked. If it is false, gates fail whatever their min_severity."}
+      - {name: not_checked, data_type: text, description: "The newest window's checks that could not have failed, with their reasons. NULL if there are none."}
+      - {name: stale_at, data_type: timestamp, description: "When this row becomes too old to pass a gate, in UTC. NULL if the run had a drift_as_of."}
+      - {name: model_status, data_type: text, description: "Whether the model is worse: worse or not_worse from labels, probably_worse or probably_not_worse from an estimate, or unknown. NULL without a prediction and a target."}
+      - {name: model_status_reason, data_type: text, description: The evidence for model_status.}
+      - {name: model_status_window_end, data_type: timestamp, description: End of the window that the evidence is from.}
 
   - name: drift_features
     config: *on
@@ -140,11 +181,28 @@ models:
       - *computed
       - {name: recommendation, data_type: text, description: "What to do. The message ends with it."}
       - {name: accepted_reason, data_type: text, description: "The reason under accepted, which makes the severity info."}
+      - {name: details, data_type: text, description: "The facts from which the message is rendered, as JSON. NULL in rows that release 0.2.0 or earlier stored."}
+      - {name: requires_recovery, data_type: boolean, description: Whether a rolling baseline excludes the window however long the fault lasts.}
 
   - name: drift_latest_alerts
     config: {<<: *on, meta: {replaces: latest, includes_failures: true}}
     description: One row per alert of the window in drift_latest. Gates read this table.
     columns: *alerts
+
+  - name: drift_checks
+    config: {<<: *on, meta: {keeps_computed_at: true}}
+    description: One row per monitor, window, column or none, and check. Windows that release 0.2.0 or earlier stored have none.
+    columns:
+      - *monitor
+      - *start
+      - *end
+      - {name: feature, data_type: text, description: The feature or column. NULL when the check is about the whole window.}
+      - {name: check_name, data_type: text, description: "schema, missing_values, values or drift for a column; volume, undated_rows, adversarial or performance for the window."}
+      - {name: outcome, data_type: text, description: "passed, alerted or not_checked. A check passes only if it could have failed."}
+      - {name: reason, data_type: text, description: "Why it was not checked, or what qualifies its pass."}
+      - {name: reason_code, data_type: text, description: The reason as an identifier.}
+      - {name: detectable_effect, data_type: double, description: "The smallest effect that would have alerted: a distance, a share of the rows, an AUC, or a change in the headline metric."}
+      - *computed
 
   - name: drift_segments
     config: *on
