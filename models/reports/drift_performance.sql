@@ -17,6 +17,8 @@ with
             alert_threshold,
             concept_drift_detected,
             is_worse,
+            evidence,
+            is_extrapolated,
             note,
             {{ no_flag }} as drift_detected,
             alert
@@ -36,6 +38,8 @@ with
             drift_score,
             {{ no_value }},
             {{ no_flag }},
+            {{ no_flag }},
+            {{ driftline.cast_to_text("null") }},
             {{ no_flag }},
             note,
             drift_detected,

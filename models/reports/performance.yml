@@ -30,6 +30,8 @@ models:
       - &threshold {name: alert_threshold, data_type: double, description: "The worst value that is ordinary for one window. For bias, it is a magnitude."}
       - {name: task, data_type: text, description: "regression, binary or multiclass."}
       - {name: is_task_inferred, data_type: boolean, description: Whether the task comes from the reference rather than from the settings.}
+      - &evidence {name: evidence, data_type: text, description: "What is_worse follows from: realized, best_case (incomplete labels, with every unlabelled prediction counted as right) or estimated."}
+      - &extrapolated {name: is_extrapolated, data_type: boolean, description: "Whether so much of the window is unlike the reference that its estimate is unreliable."}
 
   - name: drift_segment_performance
     config:

@@ -9,6 +9,8 @@ with
             alert,
             task,
             is_task_inferred,
+            evidence,
+            is_extrapolated,
             {{ no_text }} as segment_column,
             {{ no_text }} as segment_value
         from ({{ driftline.select_stored("drift_performance") }}) as whole_windows
@@ -16,6 +18,8 @@ with
         select
             {{ shared }},
             {{ no_flag }},
+            {{ no_flag }},
+            {{ no_text }},
             {{ no_flag }},
             {{ no_text }},
             {{ no_flag }},

@@ -4,7 +4,6 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
@@ -13,16 +12,14 @@ from driftline.alerts.harm import HarmSeries, OrdinaryRange
 from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes, get_filled_mask
 from driftline.alerts.reference_windows import MAX_WINDOWS
 from driftline.alerts.samples import WHOLE_TABLE
+from driftline.findings.performance import ALERT_KIND, Evidence
 from driftline.planning.context import count_context_buckets
 from driftline.planning.plan import Window
 from driftline.statistics.arrays import Floats
 from driftline.statistics.metrics import ROC_AUC, Metric
 
-ALERT_KIND = "performance"
 # From this label coverage on, the labels overrule an estimate.
 DECISIVE_COVERAGE = 0.9
-
-type Evidence = Literal["realized", "best_case", "estimated"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +58,14 @@ class MetricAssessment:
         if self.harm or self.limit:
             return True
         return False if self.has_labels and not math.isnan(self.realized_value + self.threshold) else None
+
+    @property
+    def evidence(self) -> Evidence | None:
+        """What `is_worse` follows from."""
+        kinds = {each.evidence for each in (self.harm, self.limit) if each}
+        if kinds:
+            return min(kinds, key=lambda kind: kind == "estimated")
+        return None if self.is_worse is None else "realized"
 
     @property
     def alert(self) -> bool | None:

@@ -14,6 +14,7 @@ from driftline.alerts.classification import MonitorClassifier
 from driftline.alerts.outcomes import SampledOutcomes, read_task_columns
 from driftline.alerts.reference_windows import MIN_WINDOWS
 from driftline.alerts.samples import WHOLE_TABLE
+from driftline.messages import performance as messages
 from driftline.planning.plan import Window
 from driftline.planning.sampling import Sample
 from driftline.statistics.arrays import Floats, Ints, Mask
@@ -38,13 +39,6 @@ HALF_CORRECTION_ROWS = 500
 # The outcome model has a probability for each row and class.
 MAX_CLASSES = 200
 MIN_LABELLED_ROWS = 30
-
-NO_CLASSIFIER = "No estimate: adversarial is false."
-TOO_FEW_ROWS = "No estimate: the window or the labelled reference has too few rows."
-TOO_MANY_CLASSES = f"No estimate: the target has more than {MAX_CLASSES} classes."
-EXTRAPOLATED = (
-    "The estimate is an extrapolation: the sides hardly overlap, as {share:.0%} of the window is all but new."
-)
 
 
 @dataclass(frozen=True)
@@ -71,9 +65,9 @@ class MetricEstimator:
     def estimate_window(self, window: Window, ratios: DensityRatios) -> WindowEstimator | str:
         """Return the window's estimator, or the reason why it has none."""
         if not self.monitor.settings.adversarial:
-            return NO_CLASSIFIER
+            return messages.NO_CLASSIFIER_NOTE
         if self.layout.task.has_classes and len(np.unique(self.outcomes.columns["actual"])) > MAX_CLASSES:
-            return TOO_MANY_CLASSES
+            return messages.TOO_MANY_CLASSES_NOTE.format(count=MAX_CLASSES)
         sample = self.classifier.sample_window(window)
         sample = sample[~np.isnan(read_task_columns(self.monitor, sample)["predicted"])]
         has_rows = window.production_rows >= self.monitor.settings.min_rows and len(sample)
@@ -82,7 +76,7 @@ class MetricEstimator:
             or len(self.outcomes.rows) < MIN_LABELLED_ROWS
             or not self.outcomes.get_influence(WHOLE_TABLE)
         ):
-            return TOO_FEW_ROWS
+            return messages.TOO_FEW_ROWS_NOTE
         return WindowEstimator(self, sample, ratios)
 
     def read_rows(self, sample: Sample) -> ModelRows:
@@ -154,7 +148,7 @@ class WindowEstimator:
     def extrapolation_note(self) -> str | None:
         """Says so if much of the window is unlike every reference row."""
         is_extrapolated = self.unmatched_share > MAX_UNMATCHED_SHARE
-        return EXTRAPOLATED.format(share=self.unmatched_share) if is_extrapolated else None
+        return messages.EXTRAPOLATED_NOTE.format(share=self.unmatched_share) if is_extrapolated else None
 
     def estimate_segment(self, segment_id: int, row_count: int, labelled_count: int) -> Estimates | None:
         """Return the estimates for a segment of `row_count` rows, or None if a side has too few of them."""

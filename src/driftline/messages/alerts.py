@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 from driftline.findings import details
 from driftline.findings.alerts import Alert
+from driftline.findings.performance import Degradation, InvalidProbabilities
 from driftline.messages.numbers import format_numbers, format_share
+from driftline.messages.performance import render_degradation, render_invalid_probabilities
 
 NO_VERSION = "(missing)"
 MASKED_VALUE = "a masked value"
@@ -64,7 +66,15 @@ class AlertText(NamedTuple):
 
 def render_alert(alert: Alert) -> AlertText:
     """Return an alert's text, which names its segment if it has one."""
-    text = _render_column_alert(alert, alert.feature) if alert.feature else _render_window_alert(alert)
+    match alert.details:
+        case Degradation() as facts:
+            text = AlertText(*render_degradation(facts))
+        case InvalidProbabilities() as facts:
+            text = AlertText(*render_invalid_probabilities(facts))
+        case _:
+            text = (
+                _render_column_alert(alert, alert.feature) if alert.feature else _render_window_alert(alert)
+            )
     if alert.segment_column is None or isinstance(alert.details, details.UnreferencedVersion):
         return text
     finding = text.finding if alert.feature else text.finding[0].lower() + text.finding[1:]

@@ -185,6 +185,7 @@ METRICS = (
         sampling_bias=2.5,
     ),
 )
+METRICS_BY_NAME = {metric.name: metric for metric in METRICS}
 
 
 def list_metrics(task: ModelTask) -> list[Metric]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from duckdb import DuckDBPyRelation
 from threadpoolctl import threadpool_limits
 
-from driftline.alerts import performance
 from driftline.alerts.assessment import MetricAssessment, SegmentAssessor
 from driftline.alerts.classification import MonitorClassifier
 from driftline.alerts.estimates import MetricEstimator, WindowEstimator
@@ -14,6 +13,9 @@ from driftline.alerts.impact import rank_features
 from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes
 from driftline.alerts.performance import WindowPerformance
 from driftline.alerts.samples import WHOLE_TABLE, MonitorSamples
+from driftline.findings.alerts import serialize_alert
+from driftline.findings.checks import Reason
+from driftline.messages import performance
 from driftline.planning.plan import Monitor, Window
 from driftline.planning.tasks import create_score_range_error
 from driftline.runtime.progress import ProgressLog
@@ -139,6 +141,7 @@ class ReferenceAssessor:
             concept_drift_detected=None if estimate_note else assessment.is_outside_estimate,
             is_worse=assessment.is_worse,
             alert=assessment.alert,
+            evidence=assessment.evidence,
             note=" ".join(filter(None, notes)) or None,
         )
 
@@ -163,13 +166,7 @@ class ReferenceAssessor:
         )
         impacts = rank_features(estimator, assessments[0], summary.is_explained) if estimator else []
         if alert := summary.create_alert(impacts):
-            headline = replace(
-                headline,
-                kind=alert.kind,
-                severity=alert.severity,
-                finding=alert.finding,
-                recommendation=alert.recommendation,
-            )
+            headline = replace(headline, alert_severity=alert.severity, alert_details=serialize_alert(alert))
         elif (
             estimator
             and estimator.has_drift
@@ -180,6 +177,17 @@ class ReferenceAssessor:
             headline = replace(
                 headline, note=" ".join(filter(None, (headline.note, performance.HARMLESS_NOTE)))
             )
+        first, reason = assessments[0], None
+        if not first.has_labels:
+            reason = Reason.LABELS_PENDING if window.is_provisional else Reason.TOO_FEW_LABELS
+        elif first.is_worse is None:
+            reason = Reason.NO_BASELINE
+        headline = replace(
+            headline,
+            is_extrapolated=summary.is_extrapolated,
+            check_reason=reason,
+            detectable_effect=first.metric.compute_harm(first.threshold, first.reference_value),
+        )
         yield from (headline, *rows[1:])
         key = (headline.monitor_id, headline.window_id, WHOLE_TABLE, headline.metric)
         for rank, impact in enumerate(impacts, 1):

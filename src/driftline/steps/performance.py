@@ -5,10 +5,13 @@ from collections.abc import Iterator
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts.rules import Alert
+from driftline.alerts.samples import WHOLE_TABLE
+from driftline.findings.alerts import Alert, parse_alert
+from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import Monitor, Window
 from driftline.runtime.run import Run
 from driftline.statistics.import_lock import IMPORT_LOCK
+from driftline.statistics.metrics import list_metrics
 from driftline.steps.performance_rows import PerformanceRow
 from driftline.steps.tables import filter_monitor, open_samples, to_table
 
@@ -32,15 +35,27 @@ def assess_performance(
     return to_table(PerformanceRow, run.collect_rows(monitors, assess_monitor))
 
 
-def list_performance_alerts(
+def list_performance_findings(
     monitor: Monitor, performance: DuckDBPyRelation
-) -> Iterator[tuple[Window, Alert]]:
-    """Yield each window's alert on the model's metrics, if it has one."""
+) -> Iterator[tuple[Window, Alert | Check]]:
+    """Yield each window's one check of the model's metrics, and its alerts."""
     if not monitor.task:
         return
-    windows = {window.window_id: window for window in monitor.windows}
-    rows = filter_monitor(performance, monitor).filter("finding is not null").order("window_id")
-    for window_id, kind, severity, finding, recommendation in rows.select(
-        "window_id, kind, severity, finding, recommendation"
-    ).fetchall():
-        yield windows[window_id], Alert(kind, severity, finding, recommendation=recommendation)
+    windows, rows = {each.window_id: each for each in monitor.windows}, filter_monitor(performance, monitor)
+    headlines = rows.filter(
+        f"segment_id = {WHOLE_TABLE} and feature is null and metric = '{list_metrics(monitor.task)[0].name}'"
+    )
+    powers = {
+        window_id: (effect, reason and Reason(reason))
+        for window_id, effect, reason in headlines.select(
+            "window_id, detectable_effect, check_reason"
+        ).fetchall()
+    }
+    for window in monitor.windows:
+        # A window has no metrics if its baseline has no labels.
+        effect, reason = powers.get(window.window_id, (None, Reason.NO_BASELINE))
+        check = Check(CheckName.PERFORMANCE, None, effect, reason)
+        yield window, check if window.production_rows else Check(check.name, reason=Reason.NO_ROWS)
+    alerts = rows.filter("alert_details is not null").order("window_id, segment_id")
+    for window_id, details, severity in alerts.select("window_id, alert_details, alert_severity").fetchall():
+        yield windows[window_id], parse_alert(details, severity)

@@ -25,11 +25,13 @@ class PerformanceRow:
     is_worse: bool | None = None
     alert: bool | None = None
     note: str | None = None
-    # The window's alert, on the row of its headline metric.
-    kind: str | None = None
-    severity: str | None = None
-    finding: str | None = None
-    recommendation: str | None = None
+    evidence: str | None = None
+    is_extrapolated: bool | None = None
+    # The alert and the window's check, on the row of the headline metric.
+    alert_severity: str | None = None
+    alert_details: str | None = None
+    check_reason: str | None = None
+    detectable_effect: float | None = None
     feature: str | None = None
     expected_change: float | None = None
     impact_rank: int | None = None

@@ -1,0 +1,63 @@
+"""Reads the evidence for each model's status from drift_performance."""
+
+import json
+from collections import defaultdict
+from dataclasses import fields
+from typing import Any
+
+from driftline.alerts.samples import WHOLE_TABLE
+from driftline.findings.health import ModelVerdict
+from driftline.health.model_status import IncidentRow, MetricRow, decide_model_status
+from driftline.runtime.run import Run
+
+
+def read_model_verdicts(run: Run) -> dict[str, ModelVerdict]:
+    """Return the verdict of each of the run's monitors that has a task, by name."""
+    names = [monitor.name for monitor in run.monitors if monitor.task]
+    if not names:
+        return {}
+    metrics, incidents = defaultdict(list), defaultdict(list)
+    rows: list[Any] = run.engine.fetch_values(_select_metrics(run, names))
+    for name, *values in rows:
+        metrics[name].append(MetricRow(*values))
+    for incident in sorted(run.incidents, key=lambda incident: incident.sort_key):
+        row = IncidentRow(*(getattr(incident, field.name) for field in fields(IncidentRow)))
+        for name in json.loads(incident.affected_monitors or "null") or [incident.monitor]:
+            incidents[name].append(row)
+    return {name: decide_model_status(metrics[name], incidents[name]) for name in names}
+
+
+def _select_metrics(run: Run, monitor_names: list[str]) -> str:
+    """Select the newest window, the newest with a verdict from labels, and the alerts between them.
+
+    The newest window is read as this run computed it, as incidents read it.
+    """
+    stored, fresh, windows = (
+        run.project.models[name].table
+        for name in ("drift_performance", "int_drift__performance", "int_drift__windows")
+    )
+    columns = ", ".join(field.name for field in fields(MetricRow))
+    names = ", ".join(map(run.engine.dialect.quote_literal, monitor_names))
+    return f"""select monitor, {columns} from (
+        select *,
+            max(window_end) over (partition by monitor) as newest_end,
+            max(case when is_worse is not null and realized_value is not null and not is_provisional
+                and coalesce(evidence, 'realized') = 'realized' then window_end end)
+                over (partition by monitor) as labelled_end
+        from (
+            select monitor, {columns} from {stored} as stored
+            left join (
+                select monitor as latest_monitor, window_end as latest_end from {windows} where is_latest
+            ) as latest on latest_monitor = monitor
+            where (latest_end is null or window_end < latest_end)
+                and metric not in ('prediction_drift', 'target_drift')
+            union all
+            select monitor, {columns} from {fresh} as fresh
+            inner join {windows} as windows
+                on windows.monitor_id = fresh.monitor_id and windows.window_id = fresh.window_id
+            where is_latest and segment_id = {WHOLE_TABLE} and feature is null
+        ) as metrics
+        where monitor in ({names})
+    ) as dated
+    where window_end in (newest_end, labelled_end)
+        or (alert and (labelled_end is null or window_end > labelled_end))"""
