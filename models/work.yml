@@ -18,6 +18,8 @@ models:
   - {name: int_drift__drivers, config: *on}
   - {name: int_drift__ecdf_gaps, config: *on}
   - {name: int_drift__features, config: *on}
+  - {name: int_drift__findings, config: *on}
+  - {name: int_drift__health, config: *on}
   - {name: int_drift__forests, config: *on}
   - {name: int_drift__incidents, config: *on}
   - {name: int_drift__ks_tests, config: *on}
@@ -43,6 +45,8 @@ models:
     config: {<<: *on, persist_docs: {relation: true}}
     description: "The relations of the settings with hash {{ local_md5(var('drift_monitors', none) | string) }}."
   - {name: stg_drift__stored_alerts, config: *on}
+  - {name: stg_drift__stored_checks, config: *on}
+  - {name: stg_drift__stored_latest, config: *on}
   - {name: stg_drift__stored_columns, config: *on}
   - {name: stg_drift__stored_incidents, config: *on}
   - {name: stg_drift__stored_metrics, config: *on}

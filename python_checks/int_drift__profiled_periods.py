@@ -1,6 +1,6 @@
-"""One row per rolling monitor: the period of its log from which its columns are profiled."""
+"""One row per rolling monitor and period of its log from which its columns are profiled."""
 
-from driftline.steps.windows import plan_profiled_periods
+from driftline.steps.baselines import plan_profiled_periods
 
 
 def model(dbt, session):

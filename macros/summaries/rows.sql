@@ -22,20 +22,34 @@
         {%- endfor %}
         {{ ", " ~ extra if extra }}
     from
-        ({{ side.select }}) as {{ side.name }}_table
+        (
+            {%- if side.version_condition %}
+                select *
+                from ({{ side.select }}) as all_versions
+                where
+                    {{ side.version_condition }}
+                    {%- for range in side.inherited_ranges %}
+                        or ({{ driftline.render_is_in_range(time, side, range) }})
+                    {%- endfor %}
+            {%- else %}{{ side.select }}
+            {%- endif %}
+        ) as {{ side.name }}_table
         {%- for range in side.time_ranges %}
-            {{ "where" if loop.first else "or" }} (
-                {{ time }} >= {{ driftline.render_timestamp(range.start) }}
-                {%- if range.end %} and {{ time }} < {{ driftline.render_timestamp(range.end) }} {%- endif %}
-                {#- No index or partition serves a converted time, so the column itself is bounded too. #}
-                {%- if side.time.family == "zoned_time" and range.earliest_instant %}
-                    and {{ side.time.sql }} >= {{ driftline.render_timestamp(range.earliest_instant) }}
-                {%- endif %}
-            )
+            {{ "where" if loop.first else "or" }} ({{ driftline.render_is_in_range(time, side, range) }})
             {%- if not range.end %}
                 or {{ time if side.time.family == "text" else side.time.sql }} is null
             {%- endif %}
         {%- endfor %}
+{%- endmacro %}
+
+{#- The condition that the local `time` of a side's row is in a range. -#}
+{% macro render_is_in_range(time, side, range) -%}
+    {{ time }} >= {{ driftline.render_timestamp(range.start) }}
+    {%- if range.end %} and {{ time }} < {{ driftline.render_timestamp(range.end) }} {%- endif %}
+    {#- No index or partition serves a converted time, so the column itself is bounded too. #}
+    {%- if side.time.family == "zoned_time" and range.earliest_instant %}
+        and {{ side.time.sql }} >= {{ driftline.render_timestamp(range.earliest_instant) }}
+    {%- endif %}
 {%- endmacro %}
 
 {#- A side's rows with row_hash, a hash of all that is read from them. -#}

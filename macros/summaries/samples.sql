@@ -49,6 +49,9 @@
         select bucket, least(1, {{ driftline.render_double(row_count) }} / row_count) as rate, copies_per_row as copies
         from {{ bucket_totals }}
         where monitor_id = {{ monitor.monitor_id }}
+        {%- for buckets in monitor.inherited_buckets %}
+            or (monitor_id = {{ monitor.total_id }} and bucket between {{ buckets.start }} and {{ buckets.stop - 1 }})
+        {%- endfor %}
     {%- endset -%}
     {{
         driftline.sample_rows(

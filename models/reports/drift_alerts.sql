@@ -5,19 +5,16 @@
 with
     alerts as (
         select {{ driftline.list_report_columns("new_alerts", {"first_seen_at": "null"}) }}
-        from
-            (
-                select alerts.*, windows.monitor, window_start, window_end
-                from {{ ref("int_drift__alerts") }} as alerts
-                inner join
-                    {{ ref("int_drift__windows") }} as windows
-                    on windows.monitor_id = alerts.monitor_id
-                    and windows.window_id = alerts.window_id
-                where windows.is_stored
-            ) as new_alerts
+        from {{ ref("int_drift__alerts") }} as new_alerts
+        where is_stored or (updates_metrics and kind = 'performance')
         union all
-        select *
-        from {{ ref("stg_drift__stored_alerts") }}
+        select stored.*
+        from {{ ref("stg_drift__stored_alerts") }} as stored
+        left join
+            {{ ref("int_drift__windows") }} as windows
+            on windows.monitor = stored.monitor
+            and windows.window_end = stored.window_end
+        where not (coalesce(updates_metrics, false) and kind = 'performance')
     ),
 
     numbered_windows as (

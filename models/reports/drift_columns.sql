@@ -43,5 +43,6 @@ select
     changed_at,
     coalesce(hides_values, false) as is_masked,
     is_lost,
-    has_had_verdict as was_checked
+    has_had_verdict as was_checked,
+    is_required
 from features

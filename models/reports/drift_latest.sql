@@ -1,21 +1,42 @@
--- One row per monitor: the newest window of its schedule, under its current reference and settings.
+-- One row per monitor: its health, and the newest window of its schedule under its current reference and
+-- settings.
 -- depends_on: {{ ref("drift_latest_alerts") }}
-{% set run = driftline.get_run() %}
-select {{ driftline.list_report_columns("summaries") }}
-from {{ ref("int_drift__summaries") }} as summaries
-where is_latest and monitor_id in ({{ driftline.list_monitor_ids() }})
-{% for name in (run.alerting_errors | list + run.retired if run else []) %}
-        {% set is_retired = name in run.retired %}
-    union all
-    select
-        {{
-            driftline.list_report_columns(
-                values={
-                    "monitor": driftline.quote_literal(name),
-                    "status": "'retired'" if is_retired else "'error'",
-                    "alert": not is_retired,
-                    "number_of_alerts": 0 if is_retired else 1,
-                }
-            )
-        }}
+{% set healths, verdicts = ref("int_drift__health"), {} %}
+{% for name in (
+    "health",
+    "health_reason",
+    "open_incident_count",
+    "worst_severity",
+    "has_verdict",
+    "no_verdict_reason",
+    "not_checked",
+    "stale_at",
+    "model_status",
+    "model_status_reason",
+    "model_status_window_end",
+) %}
+    {% do verdicts.update({name: "healths." ~ name}) %}
 {% endfor %}
+{% do verdicts.update(
+    alert="case healths.health when 'alert' then true when 'unchecked' then null else false end"
+) %}
+select {{ driftline.list_report_columns("summaries", verdicts) }}
+from {{ ref("int_drift__summaries") }} as summaries
+inner join {{ healths }} as healths on healths.monitor = summaries.monitor
+where is_latest and healths.source = 'run'
+union all
+{% do verdicts.update(computed_at="stored.computed_at") %}
+select {{ driftline.list_report_columns("stored", verdicts) }}
+from {{ ref("stg_drift__stored_latest") }} as stored
+inner join {{ healths }} as healths on healths.monitor = stored.monitor
+where healths.source = 'stored'
+union all
+{% do verdicts.pop("computed_at") %}
+{% do verdicts.update(
+    monitor="healths.monitor",
+    status="healths.status",
+    number_of_alerts="case when healths.status = 'error' then 1 else 0 end",
+) %}
+select {{ driftline.list_report_columns(values=verdicts) }}
+from {{ healths }} as healths
+where healths.source = 'none'

@@ -28,7 +28,7 @@ models:
       - &auc_high {name: adversarial_auc_high, data_type: double, description: Upper end of the AUC's 95% interval.}
       - &auc_without_artefacts {name: auc_without_artefacts, data_type: double, description: "The AUC without calendar, identifier and accepted features. Alerts use this one."}
       - &auc_threshold {name: auc_threshold, data_type: double, description: The monitor's auc_threshold.}
-      - &auc_alert_threshold {name: auc_alert_threshold, data_type: double, description: "The AUC that ordinary reference windows stay under. NULL when auc_without_artefacts is within auc_threshold, or the reference has no history."}
+      - &auc_alert_threshold {name: auc_alert_threshold, data_type: double, description: "The AUC that ordinary reference windows stay under. NULL if the reference has no history, or if a rolling baseline has an AUC within auc_threshold."}
       - &adversarial_shift_detected {name: adversarial_shift_detected, data_type: boolean, description: Whether adversarial_auc is above auc_threshold.}
       - &window_alert {name: alert, data_type: boolean, description: Whether somebody should look. NULL when there is neither an alert nor a verdict.}
       - &number_of_alerts {name: number_of_alerts, data_type: integer, description: Rows of drift_alerts with severity warning or critical.}
@@ -41,6 +41,7 @@ models:
       - &rows_id {name: rows_id, data_type: text, description: "Fingerprint of the window's rows, which shows when they are edited."}
       - &labels_id {name: labels_id, data_type: text, description: Fingerprint of the window's predictions and targets.}
       - &model_version {name: model_version, data_type: text, description: The value of version_column in the monitor of one version.}
+      - {name: distinct_rows_id, data_type: text, description: "Fingerprint of the window's distinct rows, which tells deduplication from a purge."}
 
   - name: drift_latest
     config: {<<: *on, meta: {replaces: table, keeps_computed_at: true}}
@@ -66,7 +67,7 @@ models:
       - *auc_threshold
       - *auc_alert_threshold
       - *adversarial_shift_detected
-      - {name: alert, data_type: boolean, description: "True if health is alert. Otherwise NULL if the newest window has no verdict."}
+      - {name: alert, data_type: boolean, description: "True if health is alert, NULL if it is unchecked, and otherwise false."}
       - *number_of_alerts
       - *report_json
       - *reference_id
@@ -82,6 +83,7 @@ models:
       - {name: open_incident_count, data_type: integer, description: "Incidents with the status open, including those from earlier windows."}
       - {name: worst_severity, data_type: text, description: "critical or warning: the worst among the open incidents. NULL if there are none."}
       - {name: has_verdict, data_type: boolean, description: "Whether the newest window was checked. If it is false, gates fail whatever their min_severity."}
+      - {name: no_verdict_reason, data_type: text, description: Why has_verdict is false.}
       - {name: not_checked, data_type: text, description: "The newest window's checks that could not have failed, with their reasons. NULL if there are none."}
       - {name: stale_at, data_type: timestamp, description: "When this row becomes too old to pass a gate, in UTC. NULL if the run had a drift_as_of."}
       - {name: model_status, data_type: text, description: "Whether the model is worse: worse or not_worse from labels, probably_worse or probably_not_worse from an estimate, or unknown. NULL without a prediction and a target."}
@@ -165,7 +167,7 @@ models:
       - *computed
 
   - name: drift_alerts
-    config: {<<: *on, meta: {replaces: monitor, keeps_computed_at: true}}
+    config: {<<: *on, meta: {replaces: run, keeps_computed_at: true}}
     description: One row per monitor, window, kind, feature and segment that needs a look.
     columns: &alerts
       - *monitor
@@ -186,7 +188,7 @@ models:
 
   - name: drift_latest_alerts
     config: {<<: *on, meta: {replaces: latest, includes_failures: true}}
-    description: One row per alert of the window in drift_latest. Gates read this table.
+    description: One row per alert of the window in drift_latest.
     columns: *alerts
 
   - name: drift_checks
@@ -197,7 +199,7 @@ models:
       - *start
       - *end
       - {name: feature, data_type: text, description: The feature or column. NULL when the check is about the whole window.}
-      - {name: check_name, data_type: text, description: "schema, missing_values, values or drift for a column; volume, undated_rows, adversarial or performance for the window."}
+      - {name: check_name, data_type: text, description: "schema, missing_values, values or drift for a column; row_count, volume, undated_rows, adversarial or performance for the window."}
       - {name: outcome, data_type: text, description: "passed, alerted or not_checked. A check passes only if it could have failed."}
       - {name: reason, data_type: text, description: "Why it was not checked, or what qualifies its pass."}
       - {name: reason_code, data_type: text, description: The reason as an identifier.}
@@ -264,6 +266,7 @@ models:
       - {name: is_masked, data_type: boolean, description: Whether the privacy rule hides all of the column's values.}
       - {name: is_lost, data_type: boolean, description: "Whether the column was checked before, and the reference no longer allows that."}
       - {name: was_checked, data_type: boolean, description: Whether any run has given the column a verdict.}
+      - {name: is_required, data_type: boolean, description: Whether the feature alerts if production lacks it.}
 
   - name: drift_splits
     config: {<<: *on, meta: {replaces: monitor}}

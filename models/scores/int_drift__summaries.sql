@@ -76,6 +76,7 @@ with
             production_id,
             first_row_at,
             rows_id,
+            distinct_rows_id,
             labels_id,
             is_stored,
             is_latest

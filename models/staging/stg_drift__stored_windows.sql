@@ -21,6 +21,12 @@ with
         group by monitor, window_end
     ),
 
+    faults as (
+        select distinct monitor, window_end
+        from ({{ driftline.select_stored("drift_alerts") }}) as stored
+        where requires_recovery
+    ),
+
     provisional_flags as (
         select monitor, window_end, max(cast(is_provisional as integer)) = 1 as is_provisional
         from ({{ driftline.select_stored("drift_performance") }}) as stored
@@ -32,6 +38,7 @@ select
     features.monitor as features_monitor,
     features.absent_features,
     provisional_flags.is_provisional,
+    faults.monitor is not null as requires_recovery,
     coalesce(summary.computed_at = features.computed_at, false) as is_complete,
     coalesce(features.is_rebuild, false)
     and not coalesce(summary.computed_at = features.computed_at, false) as is_interrupted_rebuild
@@ -40,4 +47,5 @@ left join
     provisional_flags
     on provisional_flags.monitor = summary.monitor
     and provisional_flags.window_end = summary.window_end
+left join faults on faults.monitor = summary.monitor and faults.window_end = summary.window_end
 full outer join features on features.monitor = summary.monitor and features.window_end = summary.window_end

@@ -12,9 +12,11 @@
             "hash_sum": "bigint",
             "label_hash_sum": "bigint",
             "missing_hash_sum": "bigint",
+            "distinct_hash_sum": "bigint",
             "first_second": "double",
             "copies_per_row": "double",
             "minimums": "double[]",
+            "has_values": "double[]",
         }
     )
 }}
@@ -26,6 +28,10 @@
             driftline.apply_scale("min(minimum_" ~ column.index ~ ")", column.sample_scale)
         ) %}
     {% endfor %}
+    {% set presence_flags = [] %}
+    {% for column in monitor.presence_columns %}
+        {% do presence_flags.append("max(has_value_" ~ column.index ~ ")") %}
+    {% endfor %}
     {% call driftline.add_scan(monitor) %}
         select
             {{ monitor.monitor_id }},
@@ -35,9 +41,11 @@
             sum(hash_sum) % {{ constants.GROUP_HASH_MODULUS }},
             sum(label_hash_sum) % {{ constants.GROUP_HASH_MODULUS }},
             sum(missing_hash_sum) % {{ constants.GROUP_HASH_MODULUS }},
+            sum(lowest_hash % {{ constants.ROW_HASH_MODULUS }}),
             min(first_second),
             {{ driftline.estimate_copies_per_row("row_count") }},
-            {{ driftline.make_double_array(minimums) }}
+            {{ driftline.make_double_array(minimums) }},
+            {{ driftline.make_double_array(presence_flags) }}
         from (
             select
                 bucket,
@@ -51,7 +59,12 @@
                 sum({{ driftline.hash_row(outcomes, side) if outcomes else 0 }} % {{ constants.ROW_HASH_MODULUS }})
                     as label_hash_sum,
                 sum(missing_hash % {{ constants.ROW_HASH_MODULUS }}) as missing_hash_sum,
+                min(row_hash) as lowest_hash,
                 min(seconds) as first_second
+                {%- for column in monitor.presence_columns %},
+                count({{ (driftline.cast_to_number if column.is_number else driftline.cast_to_category)(column, side) }})
+                    as has_value_{{ column.index }}
+                {%- endfor %}
                 {%- for column in monitor.possible_counters %},
                 min({{ driftline.cast_to_number(column, side) }}) as minimum_{{ column.index }}
                 {%- endfor %}

@@ -32,9 +32,8 @@ class GatedMonitor:
     """What a gate requires of a monitor. `oldest_end` ends the oldest recent window."""
 
     name: str
-    # The condition for its rows and its versions', and the same without the total of the versions.
+    # The condition for its rows and its versions'.
     is_own: str
-    has_features: str
     oldest_end: datetime
 
 
@@ -51,13 +50,10 @@ def describe_monitor(
         settings = parse_settings(variables.monitors[name])
         schedule = create_schedule(settings, variables.as_of, now)
     except SettingsError:
-        return GatedMonitor(name, is_own, is_own, datetime.max.replace(microsecond=0))
+        return GatedMonitor(name, is_own, datetime.max.replace(microsecond=0))
     if schedule.is_retired:
         return None
-    has_features = (
-        f"{is_own} and monitor <> {dialect.quote_literal(name)}" if settings.version_column else is_own
-    )
-    return GatedMonitor(name, is_own, has_features, to_datetime(schedule.oldest_current_end))
+    return GatedMonitor(name, is_own, to_datetime(schedule.oldest_current_end))
 
 
 def check_dependents(nodes: Mapping[str, Any], test: Mapping[str, Any], monitor: str) -> None:

@@ -1,15 +1,17 @@
-"""Writes incidents to dbt's log: when a run ends, and when a gate fails."""
+"""Writes incidents and unchecked monitors to dbt's log: when a run ends, and when a gate fails."""
 
 from contextlib import suppress
+from typing import Any
 
 from dbt_common.events.base_types import EventLevel
 from dbt_common.events.functions import fire_event
 from dbt_common.events.types import Note
 
-from driftline.alerts.messages import NO_RECENT_WINDOW, NO_VERDICT_YET
 from driftline.engines.base import Engine
 from driftline.errors import EngineError
-from driftline.incidents.records import SEVERITY_RANKS, Incident
+from driftline.findings.alerts import SEVERITY_RANKS
+from driftline.findings.health import Health
+from driftline.incidents.records import Incident
 from driftline.notifications.store import read_incidents
 from driftline.notifications.wording import format_log_lines, remove_control_characters
 from driftline.reporting.formatting import format_count
@@ -17,47 +19,54 @@ from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
 
 
-def log_run_incidents(run: Run) -> None:
-    """Log the open and accepted incidents of the selected monitors, if there are any."""
+def log_run_health(run: Run) -> None:
+    """Log the selected monitors' open and accepted incidents, and why any of them is unchecked."""
+    selected = run.variables.selected
     incidents = [
         incident
         for incident in run.incidents
         if not incident.is_resolved
-        and find_configured_name(incident.monitor, run.variables.monitors) in run.variables.selected
+        and find_configured_name(incident.monitor, run.variables.monitors) in selected
     ]
-    if not incidents:
-        return
-    open_count = sum(incident.status == "open" for incident in incidents)
-    accepted = f", {len(incidents) - open_count} accepted" if open_count < len(incidents) else ""
-    heading = f"Driftline: {format_count(open_count, 'open incident')}{accepted}"
-    _log_lines(heading, format_log_lines(incidents), EventLevel.WARN if open_count else EventLevel.INFO)
+    if incidents:
+        open_count = sum(incident.status == "open" for incident in incidents)
+        accepted = f", {len(incidents) - open_count} accepted" if open_count < len(incidents) else ""
+        heading = f"Driftline: {format_count(open_count, 'open incident')}{accepted}"
+        _log_lines(heading, format_log_lines(incidents), EventLevel.WARN if open_count else EventLevel.INFO)
+    if lines := [
+        remove_control_characters(f"{name}: {reason}")
+        for name, (health, reason) in run.healths.items()
+        if health == Health.UNCHECKED and name in selected
+    ]:
+        _log_lines(f"Driftline: {format_count(len(lines), 'unchecked monitor')}", lines, EventLevel.WARN)
 
 
 def log_gate_failures(
     engine: Engine, gate_name: str, select: str, incident_table: str, min_severity: str, lists_incidents: bool
 ) -> None:
-    """Log the incidents behind the rows of a gate's `select`, and the rows that have none."""
-    failures: list[tuple[object, ...]] = []
+    """Log the incidents of the monitors that fail a gate's `select`, and why the others have no verdict."""
+    failures: list[Any] = []
     incidents: list[Incident] = []
-    # The test itself reports an error in its select, and drift_incidents is absent right after an upgrade.
+    # The test itself reports an error in its select.
     with suppress(EngineError):
-        failures = engine.fetch_values(f"select monitor, window_end, message from ({select}) as failures")
-        if failures:
+        failures = engine.fetch_values(
+            f"select monitor, kind, first_seen_at, message from ({select}) as failures"
+        )
+        if failures and lists_incidents:
             incidents = read_incidents(engine, incident_table, "status = 'open'")
-    failed_windows = {(monitor, end) for monitor, end, _ in failures}
+    names = {monitor for monitor, *_ in failures}
     incidents = [
         incident
         for incident in incidents
-        if (incident.monitor, incident.last_window_end) in failed_windows
+        if any(find_configured_name(name, names) for name in incident.list_monitors())
         and SEVERITY_RANKS[incident.severity] >= SEVERITY_RANKS[min_severity]
     ]
-    explained_windows = {(incident.monitor, incident.last_window_end) for incident in incidents}
     lines = [
         remove_control_characters(f"{monitor}: {message}")
-        for monitor, end, message in failures
-        if (monitor, end) not in explained_windows or message in (NO_RECENT_WINDOW, NO_VERDICT_YET)
+        for monitor, kind, first_seen_at, message in failures
+        if kind == "not_checked" and first_seen_at is None
     ]
-    if lines := lines + format_log_lines(incidents if lists_incidents else []):
+    if lines := lines + format_log_lines(incidents):
         _log_lines(f"Driftline: the test {gate_name} does not pass", lines, EventLevel.WARN)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from dbt.adapters.events.logging import AdapterLogger
 
 from dbt_driftline.connections import create_engine, hold_run_lock
-from dbt_driftline.incident_log import log_run_incidents
+from dbt_driftline.incident_log import log_run_health
 from dbt_driftline.manifest import read_project
 from driftline.config.variables import RunVariables
 from driftline.engines.remote import RemoteEngine
@@ -104,7 +104,7 @@ class Invocation:
         if self.run:
             self.run.resources.close()
             if self._builder and "drift_incidents" in self._builder.built:
-                log_run_incidents(self.run)
+                log_run_health(self.run)
 
     def _build_parents(self, name: str, run: Run) -> None:
         """The plan lives in memory, so a model needs its parents from this very invocation."""

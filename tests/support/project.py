@@ -26,6 +26,7 @@ KEYS = {
     "drift_drivers": ["window_end", "feature"],
     "drift_alerts": ALERT_KEY,
     "drift_latest_alerts": ALERT_KEY,
+    "drift_checks": ["window_end", "feature", "check_name"],
     "drift_segments": ["window_end", "segment_column", "segment_value", "feature"],
     "drift_performance": ["window_end", "metric"],
     "drift_segment_performance": ["window_end", "segment_column", "segment_value", "metric"],

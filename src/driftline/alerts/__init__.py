@@ -1,1 +1,1 @@
-"""Alert rules, thresholds and every message."""
+"""Alert rules and thresholds. They yield typed findings, which `messages` words."""

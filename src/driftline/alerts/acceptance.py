@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from driftline.alerts.rules import Alert
+from driftline.findings.alerts import Alert
 from driftline.planning.plan import Monitor, Window
 
 
@@ -15,11 +15,17 @@ def apply_acceptance(monitor: Monitor, window: Window, alert: Alert) -> Alert:
         if column.measure_of and column.name.lower() == name
     }
     local_time = monitor.schedule.as_of if window.is_latest else window.end
-    reasons = [
-        entry.reason
+    entries = [
+        entry
         for entry in monitor.settings.accepted
         if alert.kind in entry.kinds and entry.applies_to({name, *parents}, local_time)
     ]
-    if not reasons or alert.severity == "info":
+    if not entries or alert.severity == "info":
         return alert
-    return replace(alert, severity="info", accepted_reason=" ".join(reasons))
+    return replace(
+        alert,
+        severity="info",
+        accepted_reason=" ".join(entry.reason for entry in entries),
+        # A snoozed fault is expected to end, so it does not become a rolling baseline.
+        requires_recovery=alert.requires_recovery and all(entry.until for entry in entries),
+    )

@@ -43,7 +43,8 @@ class AucBaseline:
     def evaluate_alert(self, estimate: AucEstimate, window: Window) -> tuple[bool, float | None]:
         """Return whether the AUC alerts, and the baseline's threshold if it was needed and is known."""
         if estimate.auc <= self.monitor.settings.auc_threshold:
-            return False, None
+            # A fixed reference's threshold is fitted once. A rolling one would need it for every window.
+            return False, None if self.monitor.is_rolling else self._threshold
         lower_bound = estimate.compute_interval(AUC_STANDARD_ERRORS)[0]
         is_alert = lower_bound > 0.5 + AUC_MARGIN and (
             self._threshold is None

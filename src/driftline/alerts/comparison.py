@@ -9,8 +9,8 @@ import numpy as np
 from driftline.alerts.baseline import BaselineRows, FeatureBaseline
 from driftline.alerts.descriptions import ChangeDescriber
 from driftline.alerts.reference_windows import ReferenceWindows
-from driftline.alerts.rules import Alert
 from driftline.alerts.samples import MonitorSamples
+from driftline.findings.alerts import Alert
 from driftline.planning.plan import Window
 from driftline.statistics.cells import AlignedCells
 

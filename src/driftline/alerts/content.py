@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from driftline.alerts import messages, rules
-from driftline.alerts.descriptions import format_share
+from driftline.alerts import rules
 from driftline.alerts.reference_windows import ReferenceWindows
-from driftline.alerts.rules import Alert
 from driftline.alerts.thresholds import HOLD_FRACTION, compute_alert_threshold
+from driftline.findings.alerts import Alert
+from driftline.findings.details import ContentChange
 from driftline.planning.plan import Feature, Monitor
 from driftline.planning.sampling import CONTENT_ROWS
 from driftline.statistics.arrays import Floats
@@ -55,18 +55,9 @@ class ContentEvaluator:
         )
         if shift.effect <= threshold * (HOLD_FRACTION if is_open else 1):
             return threshold, None
-        words = ", ".join(shift.words) if self.feature.is_shown else ""
-        message = messages.UNLIKE_CONTENT.format(
-            feature=self.feature.name,
-            share=format_share(shift.effect),
-            words=words and messages.TYPICAL_WORDS.format(words=words),
-        )
-        severity: rules.Severity = (
-            "critical" if shift.effect > max(2 * threshold, rules.CRITICAL_SHARE) else "warning"
-        )
-        return threshold, Alert(
-            rules.DRIFT.kind, severity, message, self.feature.name, messages.CONTENT_ADVICE
-        )
+        details = ContentChange(shift.effect, tuple(shift.words) if self.feature.is_shown else ())
+        is_critical = shift.effect > max(2 * threshold, rules.CRITICAL_SHARE)
+        return threshold, rules.DRIFT.create_alert(self.feature.name, is_critical, details)
 
     @cached_property
     def _ordinary_effects(self) -> Floats:

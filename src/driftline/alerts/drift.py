@@ -5,15 +5,21 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 
-from driftline.alerts import messages, rules
+from driftline.alerts import rules
 from driftline.alerts.comparison import FeatureComparison, Finding, Score
 from driftline.alerts.recent_windows import MIN_CURRENT_FRACTION, PERIOD_COUNT, RecentWindows
+from driftline.alerts.recovery import RECOVERED_FRACTION
 from driftline.alerts.reference_windows import MIN_WINDOWS
+from driftline.alerts.samples import WHOLE_TABLE
 from driftline.alerts.thresholds import FLOOR_FACTOR, THRESHOLD_FACTOR, Thresholds, compute_alert_threshold
 from driftline.config.durations import UNIT_SECONDS, to_datetime
+from driftline.findings.checks import Check, CheckName
+from driftline.findings.details import DistributionShift
+from driftline.messages import notes
 from driftline.planning.context import LEARNING_SPANS, LEARNING_WEEKS
 from driftline.planning.plan import Window
 from driftline.statistics.arrays import Floats
@@ -24,8 +30,6 @@ from driftline.statistics.significance import compute_sampling_bound
 MIN_CATEGORICAL_FLOOR = 0.05
 # Weeks straddle months differently each year, by up to half of their days.
 CALENDAR_THRESHOLD = 0.5
-# An alert is not held once its difference has shrunk to this fraction.
-RECOVERED_FRACTION = 0.3
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,7 @@ class DriftFinder:
         if self.monitor.follows_calendar(self.feature, comparison.get_span(window)):
             self.floors = (max(CALENDAR_THRESHOLD, self.floors[0]),) * 2
         self.reference, self.current = self.cells.reference_counts, self.recent.count_window(0)
-        if self.fraction < 1 and self._has_recovered():
+        if self.fraction < 1 and (thresholds.is_small_sample or self._has_recovered()):
             self.fraction = 1
 
     def find_drift(self) -> DriftVerdict:
@@ -78,56 +82,79 @@ class DriftFinder:
             or verdict
         )
 
-    def _check_window(self) -> DriftVerdict:
-        score = self.score
-        distance = pooled_distance = score.drift_score or 0
-        reference, current = self.reference, self.current
-        missing_count = (score.production_missing_share or 0) * score.production_rows
+    def measure_power(self) -> Check:
+        """Return the check on drift, with the smallest distance that would alert."""
+        threshold = self._threshold
+        if threshold >= 1 and (preceding := next(self.recent.list_non_alerting_windows(), None)):
+            threshold = self._compute_jump_threshold(*preceding)
+        effect = threshold if threshold < 1 else None
+        return self.thresholds.create_check(
+            CheckName.DRIFT, self.feature.name, effect, self._min_threshold < 1
+        )
+
+    @property
+    def _missing_count(self) -> float:
+        return (self.score.production_missing_share or 0) * self.score.production_rows
+
+    @cached_property
+    def _min_threshold(self) -> float:
+        """The part of the threshold that needs no baseline."""
+        score, reference, current = self.score, self.reference, self.current
         if not self.is_ordered:
             reference = np.append(reference, (score.reference_missing_share or 0) * score.reference_rows)
-            current = np.append(current, missing_count)
-        threshold = max(self.floors[0], self._compute_bound(reference, current))
-        verdict = DriftVerdict(
-            None, distance, threshold, note=messages.TOO_SMALL if score.drift_detected else None
-        )
-        if distance <= self.fraction * threshold:
-            return verdict
-        threshold = max(threshold, self._floor)
+            current = np.append(current, self._missing_count)
+        return max(self.floors[0], self._compute_bound(reference, current))
+
+    @cached_property
+    def _threshold(self) -> float:
+        threshold = max(self._min_threshold, self._floor)
+        if baseline := self.comparison.get_baseline(self.window):
+            ordinary = compute_alert_threshold(baseline.ordinary_distances, self.thresholds.test_count)
+            return max(threshold, ordinary)
+        return threshold
+
+    def _check_window(self) -> DriftVerdict:
+        distance = pooled_distance = self.score.drift_score or 0
+        verdict = DriftVerdict(note=notes.TOO_SMALL if self.score.drift_detected else None)
+        if distance <= self.fraction * self._min_threshold:
+            # A segment has no row in drift_checks, so it is spared the fit of a baseline.
+            threshold = self._threshold if self.comparison.segment_id == WHOLE_TABLE else self._min_threshold
+            return replace(verdict, alert_score=distance, alert_threshold=threshold)
+        threshold = self._threshold
         if baseline := self.comparison.get_baseline(self.window):
             first_bucket = self.window.window_id - baseline.windows.span + 1
-            nearest, similar_bucket = baseline.find_nearest(self.current, missing_count, first_bucket)
+            nearest, similar_bucket = baseline.find_nearest(self.current, self._missing_count, first_bucket)
             # A lasting fault is not excused by a season that merely looks like it.
             if not (self._has_long_incident and baseline.lacks_season(first_bucket)):
                 distance = min(pooled_distance, nearest)
-            threshold = max(
-                threshold, compute_alert_threshold(baseline.ordinary_distances, self.thresholds.test_count)
-            )
-            verdict = DriftVerdict(note=messages.WITHIN_VARIATION)
+            verdict = DriftVerdict(note=notes.WITHIN_VARIATION)
             if nearest < pooled_distance and nearest <= threshold:
                 verdict = self._describe_similar(similar_bucket, baseline.windows.span)
         elif distance > self.fraction * threshold and (similar := self._find_weekly_match(threshold)):
             distance, verdict = similar[0], self._describe_similar(similar[1], self.window.span)
         if distance > self.fraction * threshold:
-            return self._create_verdict(messages.SHIFTED, distance, threshold, self.reference, self.current)
+            return self._create_verdict("window", distance, threshold, self.reference, self.current)
         return replace(verdict, alert_score=distance, alert_threshold=threshold)
 
     def _check_jump(self) -> DriftVerdict | None:
         """Compare the step from the newest window that had no alert with the reference's steps."""
-        lag, before = next(self.recent.list_quiet_windows(), (0, self.current))
+        lag, before = next(self.recent.list_non_alerting_windows(), (0, self.current))
         distance = compute_distance(before, self.current, self.is_ordered)
-        if distance <= self.fraction * self.floors[1] or not (
-            baseline := self.comparison.get_baseline(self.window)
-        ):
+        if distance <= self.fraction * self.floors[1]:
             return None
-        steps = baseline.list_step_distances(lag * self.window.span)
+        if distance <= self.fraction * (threshold := self._compute_jump_threshold(lag, before)):
+            return None
+        return self._create_verdict("jump", distance, threshold, before, self.current)
+
+    def _compute_jump_threshold(self, lag: int, before: Floats) -> float:
+        """It is infinite if the baseline has too few steps of `lag` windows."""
+        baseline = self.comparison.get_baseline(self.window)
+        steps = baseline.list_step_distances(lag * self.window.span) if baseline else np.empty(0)
         if len(steps) < MIN_WINDOWS - 1:
-            return None
-        threshold = max(
-            self.floors[1], self._compute_bound(before, self.current), THRESHOLD_FACTOR * steps.max()
+            return math.inf
+        return max(
+            self.floors[1], self._compute_bound(before, self.current), THRESHOLD_FACTOR * float(steps.max())
         )
-        if distance <= self.fraction * threshold:
-            return None
-        return self._create_verdict(messages.JUMPED, distance, threshold, before, self.current)
 
     def _check_accumulated(self) -> DriftVerdict | None:
         """Pool the window with those before it, which lowers the sampling error of a steady feature."""
@@ -140,7 +167,7 @@ class DriftFinder:
             threshold = max(threshold, self._floor)
             current = project_difference(self.reference, pooled, self.current, self.is_ordered)
             if current >= MIN_CURRENT_FRACTION * distance and distance > self.fraction * threshold:
-                return self._create_verdict(messages.DRIFTED, distance, threshold, self.reference, pooled)
+                return self._create_verdict("accumulated", distance, threshold, self.reference, pooled)
         return None
 
     @cached_property
@@ -149,7 +176,9 @@ class DriftFinder:
         if baseline := self.comparison.get_baseline(self.window):
             return FLOOR_FACTOR * baseline.excess_variation
         windows = (
-            [self.recent.count_window(lag) for lag in range(1, LEARNING_SPANS + 1)] if self._learns else []
+            [self.recent.count_window(lag) for lag in range(1, LEARNING_SPANS + 1)]
+            if self._uses_production_baseline
+            else []
         )
         steps = list(pairwise(each for each in windows if each.sum() >= self.monitor.settings.min_rows))
         if len(steps) < MIN_WINDOWS - 1:
@@ -169,14 +198,14 @@ class DriftFinder:
         return float(np.clip(self._variation_floor, low, high))
 
     @property
-    def _learns(self) -> bool:
+    def _uses_production_baseline(self) -> bool:
         """Whether production's preceding windows stand in for those of a reference without times."""
         return self.monitor.schedule.has_time and not self.monitor.reference.time
 
     @property
     def _has_long_incident(self) -> bool:
         is_open = rules.DRIFT.kind in self.thresholds.open_kinds and not self.monitor.is_rolling
-        return is_open and next(self.recent.list_quiet_windows(), None) is None
+        return is_open and next(self.recent.list_non_alerting_windows(), None) is None
 
     def _find_weekly_match(self, threshold: float) -> tuple[float, int] | None:
         """Return the distance to the same time of the last weeks and its bucket, if it is a cycle's phase.
@@ -184,7 +213,7 @@ class DriftFinder:
         It is if all those weeks are alike, and the last week also had a window like the reference.
         """
         week = UNIT_SECONDS["week"] // self.monitor.schedule.bucket_seconds
-        if not self._learns or not self.window.span < week:
+        if not self._uses_production_baseline or not self.window.span < week:
             return None
         weeks = [self.recent.count_shifted(count * week) for count in range(1, LEARNING_WEEKS + 1)]
         distances = [compute_distance(each, self.current, self.is_ordered) for each in weeks if each.any()]
@@ -219,13 +248,19 @@ class DriftFinder:
     def _describe_similar(self, first_bucket: int, span: int) -> DriftVerdict:
         schedule = self.monitor.schedule
         start = to_datetime(schedule.get_bucket_start(first_bucket))
-        note = messages.describe_similar_window(start, span * schedule.bucket_seconds)
+        note = notes.describe_similar_window(start, span * schedule.bucket_seconds)
         return DriftVerdict(similar_window_start=start, note=note)
 
     def _create_verdict(
-        self, change: str, distance: float, threshold: float, before: Floats, after: Floats
+        self,
+        period: Literal["window", "accumulated", "jump"],
+        distance: float,
+        threshold: float,
+        before: Floats,
+        after: Floats,
     ) -> DriftVerdict:
-        detail = self.comparison.describer.describe_change(self.recent, before, after)
+        change = self.comparison.describer.describe_change(self.recent, before, after)
         is_critical = distance > max(rules.CRITICAL_SHARE, 2 * threshold)
-        alert = rules.DRIFT.create_alert(self.feature.name, is_critical, change=change, detail=detail)
+        details = DistributionShift(period, distance, threshold, change)
+        alert = rules.DRIFT.create_alert(self.feature.name, is_critical, details)
         return DriftVerdict(Finding(distance, alert), distance, threshold)

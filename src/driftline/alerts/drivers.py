@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from driftline.alerts import messages
 from driftline.alerts.rules import DRIFT
+from driftline.messages import notes
 
 # A feature drives the classifier with this importance, or with this AUC alone.
 MIN_IMPORTANCE, MIN_FEATURE_AUC = 0.02, 0.6
@@ -34,7 +34,7 @@ def diagnose_driver(driver: Driver, has_data_fault: bool) -> tuple[str | None, s
     cause = _find_cause(driver, has_data_fault)
     # The classifier's alert is about a faulty feature if there is one, and never about an artefact.
     drives_alert = driver.is_window_alert and not has_data_fault and not driver.artefact
-    return cause, messages.RECOMMENDATIONS[cause] if cause and (driver.alert_kind or drives_alert) else None
+    return cause, notes.RECOMMENDATIONS[cause] if cause and (driver.alert_kind or drives_alert) else None
 
 
 def _find_cause(driver: Driver, has_data_fault: bool) -> str | None:

@@ -7,12 +7,17 @@ from functools import cached_property
 import numpy as np
 
 from driftline.statistics.arrays import Floats, Mask
+from driftline.statistics.tasks import MAX_MAGNITUDE
 
 # Values outside the reference's range by more than this share of its width are out of range.
 RANGE_MARGIN = 0.25
 # A rare event has changed when its share has grown or shrunk by this factor.
 RARE_EVENT_RATIO = 3
 MAX_SINGLETON_SHARE = 0.02
+# A value that fills this share of a window is stuck, unless the reference's windows have come as near.
+STUCK_SHARE = 0.95
+# With fewer distinct values, a reference's standard deviation does not bound its tails.
+MIN_DISTINCT_VALUES = 20
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Effect:
         return abs(self.share - self.expected)
 
     @property
-    def is_emptied(self) -> bool:
+    def affects_all_rows(self) -> bool:
         """Whether it affects the whole window, and less than half of the reference."""
         return self.share == 1 and self.expected < 0.5
 
@@ -72,6 +77,36 @@ class CellCounts:
         margin = (high - low) * RANGE_MARGIN if math.isfinite(high - low) else 0
         return max(low - margin, 0) if low >= 0 else low - margin, high + margin
 
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the window has one value, and the reference does not."""
+        window, reference = self.shares
+        return bool(window.max() >= STUCK_SHARE > reference.max())
+
+    @property
+    def is_outside(self) -> Mask:
+        """Whether each cell is beyond `plausible_range`."""
+        low, high = self.plausible_range
+        return (self.values < low) | (self.values > high)
+
+    @property
+    def has_tail_bound(self) -> bool:
+        """Whether `bound_outside_probability` can tell a far outlier from chance."""
+        seen = self.values[self.is_seen]
+        return len(seen) >= MIN_DISTINCT_VALUES and bool(np.abs(seen).max() < MAX_MAGNITUDE)
+
+    def bound_outside_probability(self) -> float:
+        """Return the probability of a value as far out as the window's nearest outlier, at most.
+
+        The Vysochanskij-Petunin inequality holds for any unimodal distribution. Unlike ranks, it can rule
+        out chance for a single row.
+        """
+        seen, weights = self.values[self.is_seen], self.reference[self.is_seen]
+        mean = np.average(seen, weights=weights)
+        deviation = math.sqrt(np.average((seen - mean) ** 2, weights=weights))
+        distance = float(np.abs(self.values[self.is_outside & (self.window > 0)] - mean).min())
+        return min(1, 4 / 9 * (deviation / max(distance, deviation, math.ulp(0))) ** 2)
+
     def measure_novelty(self, is_new: Mask, expected_rows: float | None = None) -> Effect:
         """Return the window's share in the new cells.
 
@@ -99,8 +134,7 @@ def measure_repeated_value(counts: CellCounts) -> Effect:
 
 def measure_out_of_range(counts: CellCounts) -> Effect:
     """Return the share far outside the reference's range."""
-    low, high = counts.plausible_range
-    return counts.measure_novelty((counts.values < low) | (counts.values > high), 2)
+    return counts.measure_novelty(counts.is_outside, 2)
 
 
 def measure_new_values(counts: CellCounts) -> Effect:

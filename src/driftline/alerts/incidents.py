@@ -1,76 +1,124 @@
-"""Follows a check from window to window: what is still open, and what a rolling baseline leaves out."""
+"""Follows a check from window to window: what is still open, and what a rolling baseline excludes."""
 
 import math
 from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from driftline.findings.alerts import Alert
 from driftline.planning.context import count_context_buckets
 from driftline.planning.plan import Monitor, Window
-from driftline.statistics.arrays import Ints
+from driftline.statistics.arrays import Ints, Mask
 
 
 class IncidentTracker:
-    """Takes the windows in order. `kinds` has the kinds of the stored alerts, by the end of their window."""
+    """Takes the windows in order. `alerts` has the stored alerts, by the end of their window.
 
-    def __init__(self, monitor: Monitor, kinds: Mapping[int, frozenset[str]]) -> None:
-        self.monitor, self.kinds = monitor, dict(kinds)
-        self.context_buckets = count_context_buckets(monitor)
+    A rolling baseline starts no earlier than `first_bucket`, in which the column first has values.
+    """
 
-    def record_kinds(self, window: Window, kinds: Iterable[str]) -> None:
-        """Note the kinds of a window's alerts, unless its stored ones stay."""
-        if window.is_stored and (listed := frozenset(kinds)):
-            self.kinds.setdefault(window.end, listed)
+    def __init__(
+        self, monitor: Monitor, alerts: Mapping[int, list[Alert]], first_bucket: int | None = None
+    ) -> None:
+        self.monitor, self.volume, self.alerts = monitor, monitor.volume, dict(alerts)
+        self.context_buckets, self.first_bucket = count_context_buckets(monitor), first_bucket
+
+    def record_alerts(self, window: Window, alerts: Iterable[Alert]) -> None:
+        """Note a window's alerts, unless its stored ones stay."""
+        if window.is_stored and (listed := list(alerts)):
+            self.alerts.setdefault(window.end, listed)
 
     def include_alerts(self, other: IncidentTracker) -> None:
         """Let another check's alerts stand for this one's, as a feature's do for its segments'."""
-        self.kinds |= other.kinds
+        self.alerts |= other.alerts
+
+    def list_open_alerts(self, window: Window) -> list[Alert]:
+        """Return the alerts of the preceding window, ignoring those that were too small to show them."""
+        index = self._find_open_index(window)
+        return [] if index is None else self.alerts[int(self.volume.ends[index])]
 
     def get_open_kinds(self, window: Window) -> frozenset[str]:
-        """Return the kinds that alerted in the preceding window that had enough rows."""
-        volume = self.monitor.volume
-        if self.kinds:
-            for index in range(int(volume.ends.searchsorted(window.end)) - 1, -1, -1):
-                if volume.sizes[index] >= self.monitor.settings.min_rows:
-                    return self.kinds.get(int(volume.ends[index]), frozenset())
-        return frozenset()
+        """Return the kinds of the open alerts."""
+        return frozenset(alert.kind for alert in self.list_open_alerts(window))
 
     def has_alert(self, last_bucket: int) -> bool:
         """Return whether the first window that reaches `last_bucket` has alerted."""
-        volume = self.monitor.volume
-        return int(volume.ends[volume.last_buckets.searchsorted(last_bucket)]) in self.kinds
+        return int(self.volume.ends[self.volume.last_buckets.searchsorted(last_bucket)]) in self.alerts
 
     def select_baseline(self, window: Window) -> Ints | None:
         """Return the newest buckets before a window that were in no incident, as many as its baseline has.
 
-        The result is None for a fixed reference.
+        The result is None for a fixed reference. It has no rows if a fault that requires recovery has
+        outlasted the rows from before it.
         """
         if window.baseline is None:
             return None
-        volume, baseline = self.monitor.volume, np.array(window.baseline, int)
-        candidates = np.arange(
-            window.first_bucket - self.monitor.schedule.baseline_horizon, window.first_bucket
-        )
-        for index in self._list_incident_windows(window):
-            candidates = candidates[
-                (candidates < volume.first_buckets[index]) | (candidates > volume.last_buckets[index])
-            ]
-        candidates = candidates[max(0, len(candidates) - len(baseline)) :]
-        return (
-            candidates if volume.count_rows(candidates).sum() >= self.monitor.settings.min_rows else baseline
-        )
+        baseline = np.array(window.baseline, int)
+        if not len(baseline):
+            return baseline
+        faulty, changed = self._list_excluded_windows(window)
+        horizon = self.monitor.schedule.baseline_horizon
+        depth = horizon + int((self.volume.last_buckets - self.volume.first_buckets + 1)[faulty].sum())
+        first = max(window.first_bucket - depth, window.first_read_bucket)
+        first = first if self.first_bucket is None else max(first, self.first_bucket)
+        usable = np.arange(first, window.first_bucket)
+        usable = usable[~self._get_window_mask(usable, faulty)][-horizon:]
+        unchanged = usable[~self._get_window_mask(usable, changed)]
+        min_rows = min(self.monitor.settings.min_rows, max(window.reference_rows / 2, 1))
+        # After an outage, the baseline is the rows from before it.
+        for candidates in (unchanged, unchanged[self.volume.count_rows(unchanged) > 0]):
+            if self.volume.count_rows(candidates[-len(baseline) :]).sum() >= min_rows:
+                return candidates[-len(baseline) :]
+        return usable[-len(baseline) :]
 
-    def _list_incident_windows(self, window: Window) -> list[int]:
-        """Return the indexes of the earlier alerting windows, without those that are now the new level."""
-        schedule, ends = self.monitor.schedule, self.monitor.volume.ends
+    def is_new_level(self, window: Window) -> bool:
+        """Return whether a window's rolling baseline has taken in the change that is still open."""
+        if (index := self._find_open_index(window)) is None or (
+            baseline := self.select_baseline(window)
+        ) is None:
+            return False
+        is_alerting = baseline <= self.volume.last_buckets[index]
+        while index and int(self.volume.ends[index - 1]) in self.alerts:
+            index -= 1
+        is_alerting &= baseline >= self.volume.first_buckets[index]
+        return bool(self.volume.count_rows(baseline[is_alerting]).any())
+
+    def _find_open_index(self, window: Window) -> int | None:
+        min_rows = min(self.monitor.settings.min_rows, max(window.production_rows / 2, 1))
+        for index in reversed(range(int(self.volume.ends.searchsorted(window.end)) if self.alerts else 0)):
+            if int(self.volume.ends[index]) in self.alerts:
+                return index
+            if self.volume.sizes_with_inherited[index] >= min_rows:
+                break
+        return None
+
+    def _get_window_mask(self, buckets: Ints, indexes: list[int]) -> Mask:
+        """Return which buckets are in the windows at these sorted indexes."""
+        firsts, lasts = self.volume.first_buckets[indexes], self.volume.last_buckets[indexes]
+        return firsts.searchsorted(buckets, "right") > lasts.searchsorted(buckets)
+
+    def _list_excluded_windows(self, window: Window) -> tuple[list[int], list[int]]:
+        """Return the indexes of the earlier alerting windows: those that require recovery, and the others.
+
+        The others leave the list once their change has lasted as long as the baseline.
+        """
+        schedule, ends = self.monitor.schedule, self.volume.ends
         assert schedule.previous
-        max_length = math.ceil(schedule.previous.mean_seconds / schedule.step.mean_seconds)
-        indexes: list[int] = []
+        # Overlapping windows go on alerting for a window's length after a change has ended.
+        overlap = max(schedule.window.mean_seconds - schedule.step.mean_seconds, 0)
+        max_length = math.ceil((schedule.previous.mean_seconds + overlap) / schedule.step.mean_seconds)
+        faulty: list[int] = []
+        changed: list[int] = []
         length = 0
-        for index in np.flatnonzero(np.isin(ends, list(self.kinds)) & (ends < window.end)).tolist():
-            length = length + 1 if indexes and indexes[-1] == index - 1 else 1
-            indexes.append(index)
-            if length == max_length:
-                # The incident has lasted as long as the baseline.
-                del indexes[-length:]
-        return indexes
+        for index in np.flatnonzero(np.isin(ends, list(self.alerts)) & (ends < window.end)).tolist():
+            if any(alert.requires_recovery for alert in self.alerts[int(ends[index])]):
+                faulty.append(index)
+                continue
+            # Windows without rows do not interrupt a change.
+            is_continued = changed and not self.volume.sizes_with_inherited[changed[-1] + 1 : index].any()
+            length = length + 1 if is_continued else 1
+            changed.append(index)
+            if length and index - changed[-length] + 1 >= max_length:
+                del changed[-length:]
+                length = 0
+        return faulty, changed

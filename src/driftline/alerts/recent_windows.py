@@ -44,7 +44,7 @@ class RecentWindows:
         rows = rows[cells.production_indexes[rows] == index]
         return float(cells.production.lows[rows].min()), float(cells.production.highs[rows].max())
 
-    def list_quiet_windows(self) -> Iterator[tuple[int, Floats]]:
+    def list_non_alerting_windows(self) -> Iterator[tuple[int, Floats]]:
         """Yield the lags and counts of the preceding windows that had enough rows and no alert."""
         for lag in range(1, CONTEXT_SPANS + 1) if self.are_evidence else ():
             counts = self.count_window(lag)

@@ -54,15 +54,23 @@ class RollingComparison(FeatureComparison):
     def _recompute_score(self, score: Score, window: Window) -> Score:
         missing_count = int(self.missing.counts.sum())
         row_count = missing_count + (int(self.cells.reference_counts.sum()) if self.cells else 0)
-        if not row_count:
-            return score
+        value_counts = (
+            row_count - missing_count,
+            round(score.production_rows * (1 - (score.production_missing_share or 0))),
+        )
+        status = score.status
+        if score.production_rows and status != "missing_column":
+            status = "ok" if min(value_counts) >= self.monitor.settings.min_rows else "too_few_rows"
+            status = status if min(value_counts) else "all_missing"
         score = replace(
             score,
+            status=status,
             reference_rows=row_count,
-            reference_missing_share=missing_count / row_count,
-            reference_unreadable_share=self.missing.counts[self.missing.is_unreadable].sum() / row_count,
+            reference_missing_share=missing_count / max(row_count, 1),
+            reference_unreadable_share=self.missing.counts[self.missing.is_unreadable].sum()
+            / max(row_count, 1),
         )
-        if not self.cells or score.status != "ok":
+        if not self.cells or not min(value_counts):
             return score
         production = self.cells.count_production(window.first_bucket, window.window_id)
         counts = [

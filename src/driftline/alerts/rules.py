@@ -1,16 +1,14 @@
-"""The table of a feature's alert rules: what each measures, its floors, and its message."""
+"""The table of a feature's alert rules: what each measures, and its floors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
 
 from driftline.alerts import effects
 from driftline.alerts.effects import CellCounts, Effect
 from driftline.config.settings import MonitorSettings
 from driftline.config.suggestions import suggest_choice
 from driftline.config.validation import combine_problems
-
-type Severity = Literal["critical", "warning", "info"]
+from driftline.findings.alerts import Alert, Details
 
 # A fault in this share of the rows is critical.
 CRITICAL_SHARE = 0.2
@@ -19,30 +17,10 @@ MONITOR_KINDS = ("volume", "no_data", "undated_rows", "adversarial", "performanc
 
 
 @dataclass(frozen=True)
-class Alert:
-    """One thing that needs a look. `feature` is None if it concerns the whole window."""
-
-    kind: str
-    severity: Severity
-    finding: str
-    feature: str | None = None
-    recommendation: str | None = None
-    # The reason under `accepted`, which makes the severity `info`.
-    accepted_reason: str | None = None
-
-    @property
-    def message(self) -> str:
-        """The finding, followed by the recommendation."""
-        return " ".join(filter(None, (self.finding, self.recommendation)))
-
-
-@dataclass(frozen=True)
 class AlertRule:
-    """`finding` follows the feature's name. A rule with `measure` reads ordered or unordered cells."""
+    """One kind of alert on a column. A rule with `measure` reads ordered or unordered cells."""
 
     kind: str
-    finding: str
-    recommendation: str
     # The smallest effect that alerts: for a steady feature, and for a volatile one.
     floors: tuple[float, float] = (0, 0)
     measure: Callable[[CellCounts], Effect] | None = None
@@ -52,60 +30,23 @@ class AlertRule:
     # The change must also be this fraction of the expected share, where that is below CRITICAL_SHARE.
     min_relative_change: float = 0
 
-    def create_alert(self, feature: str, is_critical: bool, **figures: object) -> Alert:
+    def create_alert(self, feature: str, is_critical: bool, details: Details) -> Alert:
         """Return this rule's alert for a feature."""
-        finding, recommendation = (text.format(**figures) for text in (self.finding, self.recommendation))
-        severity: Severity = "critical" if is_critical else "warning"
-        return Alert(self.kind, severity, f"{feature} {finding}", feature, recommendation)
+        return Alert(self.kind, "critical" if is_critical else "warning", details, feature)
 
 
-DRIFT = AlertRule(
-    "drift",
-    "{change}: {detail}.",
-    "Check for a change upstream. If there is none, retrain on recent rows.",
-    floors=(0.02, 0.1),
-)
-MISSING_COLUMN = AlertRule("missing_column", "is not in production.", "Restore the column, or exclude it.")
-NOT_CHECKED = AlertRule("not_checked", "was checked before, and cannot be now: {cause}.", "{fix}")
-TYPE_CHANGE = AlertRule(
-    "type_change",
-    "has changed type in production, from {previous} to {current}.",
-    "Check that the model still reads it correctly.",
-)
-MISSING_VALUES = AlertRule(
-    "missing_values",
-    "is missing in {share} of rows, against {expected} in the reference.",
-    "Check the join or feed that supplies it.",
-    floors=(0.01, 0.05),
-    min_relative_change=0.5,
-)
-UNREADABLE_VALUES = AlertRule(
-    "unreadable_values",
-    "has text that is not a number in {share} of rows.",
-    "Check its format upstream.",
-    floors=(0.002, 0.01),
-)
-INVALID_VALUES = AlertRule(
-    "invalid_values",
-    "marks {share} of rows as {defect}, against {expected} in the reference.",
-    "Check the step that writes them.",
-    floors=(0.002, 0.01),
-)
-REPEATED_VALUE = AlertRule(
-    "repeated_value",
-    "is {value} in {share} of its values, against {expected} in the reference.",
-    "Check for a default, a placeholder or a stuck source.",
-    floors=(0.01, 0.1),
-    measure=effects.measure_repeated_value,
-)
-NEW_VALUES = AlertRule(
-    "new_values",
-    "takes values that the reference never has in {share} of its values: {detail}.",
-    "Check its unit, rounding and coding.",
-    floors=(0.1, 0.1),
-    measure=effects.measure_new_values,
-    needs_baseline=True,
-)
+DRIFT = AlertRule("drift", floors=(0.02, 0.1))
+MISSING_COLUMN = AlertRule("missing_column")
+NOT_CHECKED = AlertRule("not_checked")
+TYPE_CHANGE = AlertRule("type_change")
+MISSING_VALUES = AlertRule("missing_values", floors=(0.01, 0.05), min_relative_change=0.5)
+UNREADABLE_VALUES = AlertRule("unreadable_values", floors=(0.002, 0.01))
+INVALID_VALUES = AlertRule("invalid_values", floors=(0.002, 0.01))
+REPEATED_VALUE = AlertRule("repeated_value", (0.01, 0.1), effects.measure_repeated_value)
+OUT_OF_RANGE = AlertRule("out_of_range", (0.002, 0.01), effects.measure_out_of_range)
+NEW_VALUES = AlertRule("new_values", (0.1, 0.1), effects.measure_new_values, needs_baseline=True)
+NEW_CATEGORIES = AlertRule("new_categories", (0.005, 0.02), effects.measure_new_categories, is_ordered=False)
+CATEGORY_SHARE = AlertRule("category_share", (0.01, 0.1), effects.measure_rare_category, is_ordered=False)
 # When one fault shows under several rules, the first that accounts for most of it names it.
 RULES = (
     MISSING_COLUMN,
@@ -115,38 +56,11 @@ RULES = (
     MISSING_VALUES,
     INVALID_VALUES,
     REPEATED_VALUE,
-    AlertRule(
-        "out_of_range",
-        "is far outside the reference's range in {share} of its values, such as {value}.",
-        "Check its unit, and look for placeholders.",
-        floors=(0.002, 0.01),
-        measure=effects.measure_out_of_range,
-    ),
+    OUT_OF_RANGE,
     NEW_VALUES,
-    AlertRule(
-        "new_categories",
-        "has categories that the reference lacks in {share} of its values, such as {value}.",
-        "Check for renamed labels upstream. If the categories are real, add them to the training set.",
-        floors=(0.005, 0.02),
-        measure=effects.measure_new_categories,
-        is_ordered=False,
-    ),
-    AlertRule(
-        "vanished_categories",
-        "has lost {value}, which makes up {expected} of the reference.",
-        "Check the filters and mappings upstream.",
-        floors=(0.01, 0.1),
-        measure=effects.measure_vanished_category,
-        is_ordered=False,
-    ),
-    AlertRule(
-        "category_share",
-        "is {value} in {share} of its values, against {expected} in the reference.",
-        "Check the rule or mapping that sets it.",
-        floors=(0.01, 0.1),
-        measure=effects.measure_rare_category,
-        is_ordered=False,
-    ),
+    NEW_CATEGORIES,
+    AlertRule("vanished_categories", (0.01, 0.1), effects.measure_vanished_category, is_ordered=False),
+    CATEGORY_SHARE,
     DRIFT,
 )
 

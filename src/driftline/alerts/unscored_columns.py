@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
 from driftline.alerts import rules
+from driftline.alerts.acceptance import apply_acceptance
 from driftline.alerts.effects import Effect
-from driftline.alerts.faults import create_finding
+from driftline.alerts.faults import create_finding, measure_missing_power
 from driftline.alerts.incidents import IncidentTracker
+from driftline.alerts.recovery import list_lasting_faults
 from driftline.alerts.reference_windows import ReferenceWindows
-from driftline.alerts.rules import Alert
-from driftline.alerts.thresholds import Thresholds, list_share_changes
+from driftline.alerts.thresholds import Thresholds
+from driftline.findings.alerts import Alert
+from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import Monitor, Window
 from driftline.statistics.arrays import Floats, Ints, Mask
 
@@ -46,35 +48,64 @@ class BucketCounts:
 
 def check_missing_values(
     monitor: Monitor, name: str, reference: BucketCounts, production: BucketCounts, tracker: IncidentTracker
-) -> Iterator[tuple[Window, Alert]]:
-    """Yield an alert for each window in which the column is missing unusually often."""
-    rule, test_count = rules.MISSING_VALUES, len(monitor.features) + len(monitor.unscored_columns)
+) -> Iterator[tuple[Window, Alert | Check]]:
+    """Yield each window's check, and an alert if the column is missing unusually often."""
     for window in monitor.windows:
         buckets = tracker.select_baseline(window)
         baseline = reference if buckets is None else production.select(np.isin(production.buckets, buckets))
         current = production.select_range(window.first_bucket, window.window_id)
-        if min(baseline.row_count, current.row_count) < monitor.settings.min_rows:
-            continue
-        effect = Effect(current.missing_share, baseline.missing_share)
-        thresholds = Thresholds(
-            test_count, monitor.settings.get_min_effects(name), tracker.get_open_kinds(window)
-        )
-        list_changes = partial(_list_changes, monitor, baseline, window.span, effect)
-        if effect.share > effect.expected and thresholds.is_share_alert(
-            rule, effect, baseline.row_count, current.row_count, list_changes
-        ):
-            tracker.record_kinds(window, [rule.kind])
-            yield window, create_finding(rule, name, effect).alert
+        if not current.row_count:
+            check, alerts = Check(CheckName.MISSING_VALUES, name, reason=Reason.NO_ROWS), []
+        elif not baseline.row_count or baseline.missing_share == 1:
+            check = Check(CheckName.MISSING_VALUES, name, reason=Reason.NO_BASELINE)
+            shares = {rules.MISSING_VALUES.kind: current.missing_share}
+            alerts = list_lasting_faults(tracker.list_open_alerts(window), shares)
+        else:
+            check, alerts = _compare_shares(monitor, name, window, baseline, current, tracker)
+        alerts = [apply_acceptance(monitor, window, alert) for alert in alerts]
+        tracker.record_alerts(window, alerts)
+        if tracker.is_new_level(window):
+            check = check.mark_new_level()
+        yield window, check
+        yield from ((window, alert) for alert in alerts)
 
 
-def _list_changes(monitor: Monitor, baseline: BucketCounts, span: int, effect: Effect) -> Floats | None:
+def _compare_shares(
+    monitor: Monitor,
+    name: str,
+    window: Window,
+    baseline: BucketCounts,
+    current: BucketCounts,
+    tracker: IncidentTracker,
+) -> tuple[Check, list[Alert]]:
+    rule, n, m = rules.MISSING_VALUES, baseline.row_count, current.row_count
+    thresholds = Thresholds(
+        len(monitor.features) + len(monitor.unscored_columns),
+        monitor.settings.get_min_effects(name),
+        tracker.get_open_kinds(window),
+        is_small_sample=min(n, m) < monitor.settings.min_rows,
+    )
+    effect = Effect(current.missing_share, baseline.missing_share)
+    changes = _list_rises(monitor, baseline, window.span)
+    check = measure_missing_power(thresholds, name, effect.expected, n, m, changes)
+    is_alert = effect.share > effect.expected and thresholds.is_share_alert(
+        rule, effect, n, m, lambda: None if effect.affects_all_rows else changes
+    )
+    return check, [create_finding(rule, name, effect).alert] if is_alert else []
+
+
+def _list_rises(monitor: Monitor, baseline: BucketCounts, span: int) -> Floats | None:
+    """Return how far each of the baseline's windows is above its share of missing values."""
     dated = baseline.select(~np.isnan(baseline.buckets))
     windows = ReferenceWindows.from_counts(
         monitor.schedule, dated.buckets.astype(np.int64), dated.row_counts, span
     )
-    if not windows or effect.is_emptied:
+    if not windows:
         return None
-    shares = [
-        dated.select_range(first, first + span - 1).missing_share for first in windows.first_buckets.tolist()
-    ]
-    return list_share_changes(effect, np.array(shares))
+    bounds = dated.buckets.searchsorted([windows.first_buckets, windows.first_buckets + span])
+    missing, rows = (
+        np.diff(np.append(0, counts.cumsum())[bounds], axis=0)[0]
+        for counts in (dated.missing_counts, dated.row_counts)
+    )
+    rises: Floats = missing / rows - baseline.missing_share
+    return rises

@@ -25,11 +25,19 @@ MIN_EXPECTED_ROWS = 10
 MAX_GAP_SHARE = 0.1
 # A pause that an irregular feed has recovered from this often is ordinary.
 MIN_RECURRENCES, RECURRENCE_HISTORY = 3, 2000
+# A window with rows is an outage once it ends in this many empty buckets that usually have rows. One may be
+# a holiday or a late load.
+MIN_SILENT_BUCKETS = 2
+
+
+def compute_min_size(low: float) -> float:
+    """Return the row count under which a window is far below the ordinary size `low`."""
+    return min(low / VOLUME_FACTOR, low - POISSON_DEVIATIONS * math.sqrt(low))
 
 
 def compare_size(size: float, low: float, high: float) -> int:
     """Return -1 or 1 if `size` is far below or above the range, or else 0."""
-    if size < min(low / VOLUME_FACTOR, low - POISSON_DEVIATIONS * math.sqrt(low)):
+    if size < compute_min_size(low):
         return -1
     return int(size > max(high * VOLUME_FACTOR, high + POISSON_DEVIATIONS * math.sqrt(high + 1)))
 
@@ -77,7 +85,7 @@ class VolumeCalendar:
                 return sizes
         return np.empty(0)
 
-    def is_ordinary_lull(self, index: int, filled_index: int) -> bool:
+    def is_expected_low_volume(self, index: int, filled_index: int) -> bool:
         """Return whether a window is as small as usual at its time, within a week of one that was checked."""
         start, end = int(self.volume.starts[index]), int(self.volume.ends[index])
         sizes = self.list_ordinary_sizes(start, end)
@@ -131,6 +139,24 @@ class VolumeCalendar:
         )
         return None if is_ordinary else to_datetime(since)
 
+    def find_trailing_outage_start(self, index: int) -> datetime | None:
+        """Return when rows stopped within the window at `index`, or None if they did not or usually do."""
+        volume, schedule = self.volume, self.schedule
+        buckets = volume.buckets[volume.buckets <= volume.last_buckets[index]]
+        since, length = schedule.get_bucket_start(int(buckets[-1]) + 1), schedule.bucket_seconds
+        offsets = np.arange(1, PHASE_WINDOWS + 1) * math.lcm(WEEK_SECONDS, length)
+        expected = []
+        for start in range(since, min(int(volume.ends[index]), since + WEEK_SECONDS), length):
+            sizes = self._list_sizes(start - offsets, start + length - offsets)
+            if len(sizes) and self.measure_duration(start, start + length):
+                expected.append(np.quantile(sizes, 0.25) * (not self.is_recurring(start, start + length, 0)))
+        is_outage = np.count_nonzero(expected) >= MIN_SILENT_BUCKETS and sum(expected) >= MIN_EXPECTED_ROWS
+        return (
+            to_datetime(since)
+            if is_outage and self._is_regular(volume.occupied_buckets[volume.occupied_buckets <= buckets[-1]])
+            else None
+        )
+
     def _is_regular(self, buckets: Ints) -> bool:
         """Return whether the time of the week explains nearly all of the feed's recent pauses."""
         week = max(1, WEEK_SECONDS // self.schedule.bucket_seconds)
@@ -146,7 +172,7 @@ class VolumeCalendar:
         volume, schedule = self.volume, self.schedule
         first_start = schedule.get_bucket_start(int(volume.occupied_buckets[0]))
         first, stop = volume.buckets.searchsorted(schedule.get_buckets(np.array([starts, ends])))
-        is_read = starts >= (self.monitor.lookback_start or first_start)
+        is_read = starts >= (volume.read_start or first_start)
         counted = np.where(is_read, self._rows_before[stop] - self._rows_before[first], np.nan)
         sizes = np.array(
             [

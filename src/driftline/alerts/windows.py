@@ -1,143 +1,132 @@
-"""Alerts that follow from the plan alone: row counts, undated rows and changes of columns."""
+"""The checks on a window's rows, which follow from the plan alone."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from driftline.alerts import messages, rules
-from driftline.alerts.rules import Alert
-from driftline.alerts.volume import MIN_RECURRENCES, RECURRENCE_HISTORY, VolumeCalendar, compare_size
-from driftline.config.durations import to_datetime
+from driftline.alerts import rules
+from driftline.alerts.volume import (
+    MIN_PHASE_WINDOWS,
+    MIN_RECURRENCES,
+    RECURRENCE_HISTORY,
+    VolumeCalendar,
+    compare_size,
+    compute_min_size,
+)
+from driftline.findings.alerts import Alert
+from driftline.findings.checks import Check, CheckName, Reason
+from driftline.findings.details import NoRows, TooFewRows, UndatedRows, UnreferencedVersion, UnusualVolume
 from driftline.planning.plan import Monitor, Window
 
 # A larger share of undated rows is a warning.
 MAX_UNDATED_SHARE = 0.05
 
 
-def list_window_alerts(monitor: Monitor, window: Window, calendar: VolumeCalendar) -> list[Alert]:
-    """Return the window's alerts that need no scores."""
+def check_window_rows(monitor: Monitor, window: Window, calendar: VolumeCalendar) -> Iterator[Alert | Check]:
+    """Yield the checks on the window's number of rows and on undated rows, and their alerts."""
     volume = monitor.volume
     index = int(volume.ends.searchsorted(window.end))
-    alerts = list(_check_row_counts(monitor, window, index, calendar))
+    row_findings = list(_check_row_counts(monitor, window, index, calendar))
+    yield from row_findings
     # A version's rows come and go, so the total checks the volume.
-    if not monitor.version and not window.production_rows:
-        alerts += _check_silence(calendar, window, index)
-    elif not monitor.version and not alerts and monitor.schedule.has_time:
-        alerts += _check_volume(calendar, window)
-    if volume.undated_rows and index == len(volume.ends) - 1 and not monitor.version:
-        is_large = volume.undated_rows > MAX_UNDATED_SHARE * (volume.undated_rows + volume.dated_rows)
-        finding = messages.UNDATED_ROWS.format(count=volume.undated_rows)
-        alerts.append(
-            Alert(
-                "undated_rows", "warning" if is_large else "info", finding, None, messages.UNDATED_ROWS_ADVICE
-            )
-        )
-    return [*alerts, *_check_columns(monitor, window)]
-
-
-def _check_volume(calendar: VolumeCalendar, window: Window) -> Iterator[Alert]:
-    sizes, size = calendar.list_ordinary_sizes(window.start, window.end), window.production_rows
-    # A feed that is empty at this time has no ordinary size.
-    if not sizes.any():
+    if monitor.version:
         return
-    low, typical, high = np.quantile(sizes[sizes > 0], [0.25, 0.5, 0.75], method="nearest")
+    yield from _check_unreferenced_versions(monitor, window)
+    if not window.production_rows:
+        yield from _check_silence(calendar, window, index)
+    elif not monitor.schedule.has_time:
+        yield Check(CheckName.VOLUME, detectable_effect=1)
+    elif since := calendar.find_trailing_outage_start(index):
+        yield Alert("no_data", "critical", NoRows(since))
+    elif any(isinstance(each, Alert) for each in row_findings):
+        yield Check(CheckName.VOLUME, reason=Reason.TOO_FEW_ROWS)
+    else:
+        yield from _check_volume(calendar, window)
+    if monitor.schedule.has_time and index == len(volume.ends) - 1:
+        yield Check(CheckName.UNDATED_ROWS, detectable_effect=MAX_UNDATED_SHARE)
+        if volume.undated_rows:
+            is_large = volume.undated_rows > MAX_UNDATED_SHARE * (volume.undated_rows + volume.dated_rows)
+            yield Alert("undated_rows", "warning" if is_large else "info", UndatedRows(volume.undated_rows))
+
+
+def _check_volume(calendar: VolumeCalendar, window: Window) -> Iterator[Alert | Check]:
+    sizes, size = calendar.list_ordinary_sizes(window.start, window.end), window.production_rows
+    # Without an ordinary size, only the loss of all rows alerts.
+    if not sizes.any():
+        yield Check(CheckName.VOLUME, detectable_effect=1)
+        return
+    sizes = sizes[sizes > 0]
+    low, typical, high = np.quantile(sizes, [0.25, 0.5, 0.75], method="nearest").tolist()
     duration = calendar.measure_duration(window.start, window.end)
-    direction = compare_size(size, low * min(duration, 1), high * max(duration, 1))
-    if direction and not calendar.is_recurring(window.start, window.end, size):
-        advice = messages.LOW_VOLUME_ADVICE if direction < 0 else messages.HIGH_VOLUME_ADVICE
-        yield Alert("volume", "warning", messages.VOLUME.format(size=size, typical=typical), None, advice)
+    low, high = low * min(duration, 1), high * max(duration, 1)
+    # A lasting change enters the quartiles from the newest sizes, which come first.
+    oldest = float(np.median(sizes[-MIN_PHASE_WINDOWS:]))
+    reason = Reason.NEW_LEVEL if compare_size(size, oldest, oldest) else None
+    yield Check(CheckName.VOLUME, None, min(1, 1 - compute_min_size(low) / typical), reason)
+    if compare_size(size, low, high) and not calendar.is_recurring(window.start, window.end, size):
+        yield Alert("volume", "warning", UnusualVolume(size, typical))
 
 
-def _check_silence(calendar: VolumeCalendar, window: Window, index: int) -> Iterator[Alert]:
+def _check_silence(calendar: VolumeCalendar, window: Window, index: int) -> Iterator[Alert | Check]:
     """An empty window alerts, unless it precedes the feed or the feed ordinarily pauses then."""
     schedule, buckets = calendar.schedule, calendar.volume.occupied_buckets
     if len(buckets) and buckets[0] <= window.window_id:
-        if since := calendar.find_outage_start(index):
-            yield Alert(
-                "no_data",
-                "critical",
-                messages.NO_ROWS_SINCE.format(since=since),
-                None,
-                messages.NO_ROWS_ADVICE,
-            )
+        since = calendar.find_outage_start(index)
+        yield (
+            Alert("no_data", "critical", NoRows(since))
+            if since
+            else Check(CheckName.VOLUME, reason=Reason.EXPECTED_PAUSE)
+        )
     elif not len(buckets) or schedule.get_bucket_start(int(buckets[0]) + 1) > schedule.as_of:
-        yield Alert("no_data", "critical", messages.NO_ROWS_YET, None, messages.NO_ROWS_YET_ADVICE)
+        yield Alert("no_data", "critical", NoRows(None))
+    else:
+        yield Check(CheckName.VOLUME, reason=Reason.NO_ROWS)
 
 
 def _check_row_counts(
     monitor: Monitor, window: Window, index: int, calendar: VolumeCalendar
-) -> Iterator[Alert]:
-    """A side that has become too small to check alerts, unless such lulls are ordinary for the feed."""
+) -> Iterator[Alert | Check]:
+    """A side that has become too small to check alerts, unless the feed is usually that small then."""
     min_rows, reference_rows = monitor.settings.min_rows, window.reference_rows
     # A rolling baseline that is too small repeats an alert on earlier windows, unless the log has lost it.
     has_reference = reference_rows >= min_rows or monitor.is_total or bool(window.baseline)
-    is_small = 0 < window.production_rows < min_rows and not monitor.version
-    if has_reference and not is_small:
+    if has_reference and not window.production_rows:
+        yield Check(CheckName.ROW_COUNT, reason=Reason.NO_ROWS)
+        return
+    if has_reference and (window.production_rows >= min_rows or monitor.version):
+        yield Check(CheckName.ROW_COUNT)
         return
     stored = () if monitor.is_rebuild else monitor.history.windows.values()
     was_checked = any(each.status == "ok" and each.end <= window.end for each in stored)
     # The only window that had a verdict may have been computed again since.
-    was_checked |= window.is_latest and any(status.was_checked for status in monitor.column_statuses)
+    was_checked |= (
+        window.is_latest
+        and not monitor.version
+        and any(status.was_checked for status in monitor.column_statuses)
+    )
     if not has_reference:
-        side, count, is_alert = "The reference", reference_rows, was_checked
+        details, is_alert = TooFewRows("reference", reference_rows, min_rows), was_checked
     else:
         filled = np.flatnonzero(monitor.volume.sizes[:index] >= min_rows)[-RECURRENCE_HISTORY:]
-        is_ordinary = bool(len(filled) and (np.diff(filled) > index - filled[-1]).sum() >= MIN_RECURRENCES)
-        if monitor.schedule.has_time and len(filled) and not is_ordinary:
-            is_ordinary = calendar.is_ordinary_lull(index, int(filled[-1]))
-        side, count, is_alert = (
-            "The window",
-            window.production_rows,
-            (was_checked or len(filled) > 0) and not is_ordinary,
-        )
-    if is_alert:
-        yield Alert(
-            "not_checked",
-            "critical",
-            messages.TOO_FEW_ROWS.format(side=side, count=count, min_rows=min_rows),
-            None,
-            messages.TOO_FEW_ROWS_ADVICE,
-        )
-
-
-def _check_columns(monitor: Monitor, window: Window) -> Iterator[Alert]:
-    for status in monitor.column_statuses:
-        if status.is_lost:
-            cause = messages.LOST_FEATURE_CAUSE.format(reason=status.reason)
-            yield rules.NOT_CHECKED.create_alert(
-                status.name, True, cause=cause, fix=messages.LOST_FEATURE_FIX
-            )
-        if status.feature and status.feature.column.measure:
-            continue
-        if (
-            status.is_checked
-            and not status.feature
-            and not status.production
-            and status.previous_production_type
+        if len(filled) and (
+            (np.diff(filled) > index - filled[-1]).sum() >= MIN_RECURRENCES
+            or (monitor.schedule.has_time and calendar.is_expected_low_volume(index, int(filled[-1])))
         ):
-            yield rules.MISSING_COLUMN.create_alert(status.name, is_critical=False)
-        if not status.production or status.changed_at != to_datetime(window.end):
-            continue
-        if status.previous_production_type is None:
-            yield Alert("new_column", "info", messages.NEW_COLUMN.format(name=status.name), status.name)
-            continue
-        alert = rules.TYPE_CHANGE.create_alert(
-            status.name, False, previous=status.previous_production_type, current=status.production.type
-        )
-        yield alert if status.feature or status.is_checked else replace(alert, severity="info")
+            yield Check(CheckName.ROW_COUNT, reason=Reason.EXPECTED_PAUSE)
+            return
+        details = TooFewRows("window", window.production_rows, min_rows)
+        is_alert = was_checked or len(filled) > 0
+    reason = Reason.NO_BASELINE if window.baseline == range(0) else Reason.TOO_FEW_ROWS
+    yield (
+        Alert(rules.NOT_CHECKED.kind, "critical", details)
+        if is_alert
+        else Check(CheckName.ROW_COUNT, reason=reason)
+    )
 
 
-def list_version_alerts(monitor: Monitor, window: Window) -> Iterator[tuple[str | None, Alert]]:
+def _check_unreferenced_versions(monitor: Monitor, window: Window) -> Iterator[Alert]:
     """Yield an alert for each version that has rows in the window and none in the reference."""
     for version, volume in monitor.unreferenced_versions.items():
         if count := int(volume.count_rows(np.arange(window.first_bucket, window.window_id + 1)).sum()):
-            message = messages.UNREFERENCED_VERSION.format(
-                version=version or messages.NO_VERSION, count=count
-            )
-            yield (
-                version,
-                Alert(
-                    rules.NOT_CHECKED.kind, "critical", message, None, messages.UNREFERENCED_VERSION_ADVICE
-                ),
-            )
+            details, column = UnreferencedVersion(count), monitor.settings.version_column
+            yield Alert(rules.NOT_CHECKED.kind, "critical", details, None, column, version)

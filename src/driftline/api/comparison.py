@@ -148,7 +148,6 @@ def _run_monitor(
             connection,
             variables,
             sources={SOURCE_NAMES[side]: source for side, source in sources.items()},
-            requires_all_features=True,
             warn=warn,
             report_progress=report_progress,
         )

@@ -30,7 +30,6 @@ def run_models(
     *,
     sources: Mapping[str, Source] = MappingProxyType({}),
     project_directory: Path | None = None,
-    requires_all_features: bool = False,
     warn: Callable[[str], None] = warnings.warn,
     report_progress: Callable[[int, int], None] = lambda *_: None,
 ) -> None:
@@ -46,12 +45,7 @@ def run_models(
         f"create schema if not exists {REPORT_SCHEMA}; create schema if not exists {WORK_SCHEMA}"
     )
     [(database,)] = engine.fetch_values("select current_database()")
-    project = Project(
-        load_models(str(database)),
-        project_directory,
-        sources=sources,
-        requires_all_features=requires_all_features,
-    )
+    project = Project(load_models(str(database)), project_directory, sources=sources)
     run = Run(engine, project, parse_variables(variables), datetime.now(UTC), warn, log_progress=logger.info)
     with run.resources:
         build_models(Builder(run), [LAST_MODEL], report_progress)

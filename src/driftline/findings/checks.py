@@ -1,7 +1,10 @@
 """A check: one test of one column or of a whole window, which one or more kinds of alert can fail."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from enum import StrEnum
+
+from driftline.findings.alerts import Alert
 
 
 class CheckName(StrEnum):
@@ -11,6 +14,7 @@ class CheckName(StrEnum):
     MISSING_VALUES = "missing_values"
     VALUES = "values"
     DRIFT = "drift"
+    ROW_COUNT = "row_count"
     VOLUME = "volume"
     UNDATED_ROWS = "undated_rows"
     ADVERSARIAL = "adversarial"
@@ -28,11 +32,11 @@ class Outcome(StrEnum):
 class Reason(StrEnum):
     """The values of drift_checks.reason_code."""
 
-    # These three qualify a pass.
+    # These two qualify a pass.
     SMALL_SAMPLE = "small_sample"
     NEW_LEVEL = "new_level"
-    EXPECTED_PAUSE = "expected_pause"
     # The others say why a check could not fail.
+    EXPECTED_PAUSE = "expected_pause"
     NO_ROWS = "no_rows"
     NO_VALUES = "no_values"
     TOO_FEW_ROWS = "too_few_rows"
@@ -49,7 +53,7 @@ class Reason(StrEnum):
     @property
     def allows_pass(self) -> bool:
         """Whether the check could have failed nonetheless."""
-        return self in (Reason.SMALL_SAMPLE, Reason.NEW_LEVEL, Reason.EXPECTED_PAUSE)
+        return self in (Reason.SMALL_SAMPLE, Reason.NEW_LEVEL)
 
 
 @dataclass(frozen=True)
@@ -67,15 +71,28 @@ class Check:
         """Whether the absence of an alert counts as a pass."""
         return self.reason is None or self.reason.allows_pass
 
+    def mark_new_level(self) -> Check:
+        """Return the check, with the reason that it passes only against a baseline that has changed."""
+        return replace(self, reason=Reason.NEW_LEVEL) if self.could_fail else self
 
+
+# By the `status` of a window or of a feature in it.
+STATUS_REASONS = {
+    "no_data": Reason.NO_ROWS,
+    "no_history": Reason.NO_BASELINE,
+    "missing_column": Reason.MISSING_COLUMN,
+    "all_missing": Reason.NO_VALUES,
+    "too_few_rows": Reason.TOO_FEW_ROWS,
+}
 COLUMN_CHECKS = {
-    **dict.fromkeys(("missing_column", "new_column", "type_change", "not_checked"), CheckName.SCHEMA),
-    **dict.fromkeys(("missing_values", "unreadable_values"), CheckName.MISSING_VALUES),
+    **dict.fromkeys(("missing_column", "new_column", "type_change"), CheckName.SCHEMA),
+    **dict.fromkeys(("missing_values", "unreadable_values", "not_checked"), CheckName.MISSING_VALUES),
     "drift": CheckName.DRIFT,
 }
 WINDOW_CHECKS = {
     **dict.fromkeys(("performance", "concept_drift"), CheckName.PERFORMANCE),
     "adversarial": CheckName.ADVERSARIAL,
+    "not_checked": CheckName.ROW_COUNT,
     "undated_rows": CheckName.UNDATED_ROWS,
 }
 
@@ -85,3 +102,23 @@ def get_check_name(kind: str, feature: str | None) -> CheckName:
     if feature is None:
         return WINDOW_CHECKS.get(kind, CheckName.VOLUME)
     return COLUMN_CHECKS.get(kind, CheckName.VALUES)
+
+
+def decide_outcomes(checks: Iterable[Check], alerts: Iterable[Alert]) -> dict[Check, Outcome]:
+    """Return the outcome of each of a window's checks. An accepted alert fails its check too."""
+    by_key = {(check.name, check.feature): check for check in checks}
+    alerted = dict.fromkeys(
+        (get_check_name(alert.kind, alert.feature), alert.feature)
+        for alert in alerts
+        if alert.severity != "info" or alert.accepted_reason
+    )
+    outcomes = {
+        check: Outcome.PASSED if check.could_fail else Outcome.NOT_CHECKED
+        for key, check in by_key.items()
+        if key not in alerted
+    }
+    for key in alerted:
+        check = by_key.get(key, Check(*key))
+        reason = check.reason if check.reason == Reason.SMALL_SAMPLE else None
+        outcomes[replace(check, reason=reason)] = Outcome.ALERTED
+    return outcomes

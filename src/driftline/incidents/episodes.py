@@ -1,13 +1,17 @@
-"""Groups a monitor's alerts into episodes: one subject's alerts, from one passing window to the next."""
+"""Groups a monitor's alerts into episodes: one subject's alerts, from one passing window to the next.
+
+An episode spans the monitor's versions, and a version that replaces another inherits its open alerts.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import groupby
 
-from driftline.incidents.evidence import Evidence, Segment, WindowAlert
-from driftline.incidents.records import ADVERSARIAL, SEVERITY_RANKS, Subject, get_subject
+from driftline.findings.alerts import SEVERITY_RANKS
+from driftline.incidents.evidence import Evidence, Resolution, Segment, WindowAlert
+from driftline.incidents.records import ADVERSARIAL, Subject, get_subject
 
 
 @dataclass
@@ -18,6 +22,9 @@ class Episode:
     feature: str | None
     previous_pass: datetime | None
     next_pass: datetime | None = None
+    resolution: Resolution | None = None
+    # By monitor, the alerts that no later window has shown to have ended.
+    open_alerts: dict[str, list[WindowAlert]] = field(default_factory=dict)
     # The alerts of each alerting window, the leading one first.
     windows: list[list[WindowAlert]] = field(default_factory=list)
 
@@ -38,37 +45,97 @@ class Episode:
         first_critical = next((alert for alert in leading if alert.severity == "critical"), None)
         return first_critical.window_start if first_critical and first_critical is not leading[0] else None
 
-    def find_segment(self, evidence: Evidence) -> Segment | None:
+    def list_monitors(self) -> list[str]:
+        """Return the monitors that have the problem, or that had it last. The leading alert's comes first."""
+        names = self.open_alerts or {alert.monitor for alert in self.windows[-1]}
+        return sorted(names, key=lambda name: (name != self.last_alert.monitor, name))
+
+    def find_segment(self, family: Mapping[str, Evidence]) -> Segment | None:
         """Return the one segment that is responsible, as of the last window that is not accepted."""
         alerts = next((each for each in self.windows[::-1] if not each[0].accepted_reason), self.windows[-1])
         leading = alerts[0]
         if leading.segment_column is None:
-            return evidence.responsible_segments.get((leading.window_end, leading.feature))
+            return family[leading.monitor].responsible_segments.get((leading.window_end, leading.feature))
         return leading.segment_column, leading.segment_value
 
 
-def list_episodes(evidence: Evidence) -> Iterator[Episode]:
-    """Yield the episodes of each subject in order. A window without a verdict ends none."""
+def list_episodes(
+    name: str, family: Mapping[str, Evidence], failed_monitors: Collection[str] = ()
+) -> Iterator[Episode]:
+    """Yield the episodes of each subject in order. A window without a verdict ends none.
+
+    `family` has the evidence of the monitor `name` and of its versions.
+    """
     by_subject: defaultdict[Subject, dict[datetime, list[WindowAlert]]] = defaultdict(dict)
     features: dict[Subject, str | None] = {}
-    for feature, alert in _attribute_alerts(evidence):
-        subject = get_subject(alert.kind, feature, alert.segment_column, alert.segment_value)
-        features[subject] = feature
-        by_subject[subject].setdefault(alert.window_end, []).append(alert)
+    for evidence in family.values():
+        for feature, alert in _attribute_alerts(evidence):
+            subject = get_subject(alert.kind, feature, alert.segment_column, alert.segment_value)
+            features[subject] = feature
+            by_subject[subject].setdefault(alert.window_end, []).append(alert)
+    ends = sorted({end for evidence in family.values() for end in evidence.windows})
     for subject, by_window in by_subject.items():
         episode, previous_pass = None, None
-        for window in evidence.windows:
-            if alerts := by_window.get(window.window_end):
+        for end in ends:
+            if episode:
+                _pass_on_alerts(episode, end, name, family, failed_monitors)
+                _remove_ended_alerts(episode, end, family)
+            if alerts := sorted(by_window.get(end, []), key=_rank_alert):
                 episode = episode or Episode(subject, features[subject], previous_pass)
-                episode.windows.append(sorted(alerts, key=_rank_alert))
-            elif episode is None:
-                previous_pass = window.window_end
-            elif all(evidence.has_verdict(alert, window) for alert in episode.windows[-1]):
-                episode.next_pass = previous_pass = window.window_end
-                yield episode
+                episode.windows.append(alerts)
+                episode.resolution = None
+                for monitor in {alert.monitor for alert in alerts}:
+                    episode.open_alerts[monitor] = [alert for alert in alerts if alert.monitor == monitor]
+            elif not episode or not episode.open_alerts:
+                previous_pass = end
+                if episode:
+                    episode.next_pass = end
+                    yield episode
                 episode = None
         if episode:
+            episode.resolution = None
             yield episode
+
+
+def _pass_on_alerts(
+    episode: Episode,
+    end: datetime,
+    name: str,
+    family: Mapping[str, Evidence],
+    failed_monitors: Collection[str],
+) -> None:
+    """Move the open alerts of the versions without rows in a window to the one with the most."""
+    gone = [
+        monitor
+        for monitor in episode.open_alerts
+        if monitor != name and monitor not in failed_monitors and end not in family[monitor].windows
+    ]
+    if not gone:
+        return
+    # The monitor itself succeeds its versions only if it has lost its `version_column`.
+    row_counts = {
+        monitor: window.production_rows
+        for monitor, evidence in family.items()
+        if (window := evidence.windows.get(end)) and (monitor != name or window.total_features_checked)
+    }
+    for monitor in gone if row_counts else ():
+        alerts = episode.open_alerts.pop(monitor)
+        episode.open_alerts.setdefault(max(row_counts, key=row_counts.__getitem__), alerts)
+
+
+def _remove_ended_alerts(episode: Episode, end: datetime, family: Mapping[str, Evidence]) -> None:
+    for monitor, alerts in list(episode.open_alerts.items()):
+        if not (window := family[monitor].windows.get(end)):
+            continue
+        resolutions = [family[monitor].find_resolution(alert, window) for alert in alerts]
+        if all(resolutions):
+            del episode.open_alerts[monitor]
+            # A change that has become the baseline anywhere has not recovered.
+            episode.resolution = next(
+                each
+                for each in ("new_level", "passed", "retired")
+                if each in (*resolutions, episode.resolution)
+            )
 
 
 def _attribute_alerts(evidence: Evidence) -> Iterator[tuple[str | None, WindowAlert]]:
@@ -95,4 +162,5 @@ def _rank_alert(alert: WindowAlert) -> tuple[object, ...]:
         alert.segment_column is not None,
         alert.kind in ("drift", "volume", "performance"),
         alert.message,
+        alert.monitor,
     )

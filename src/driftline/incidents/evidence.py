@@ -1,23 +1,28 @@
-"""What the reports say about one monitor: its alerts, and the windows in which each check had a verdict."""
+"""What the reports say about one monitor or version: its alerts, and which checks passed in each window."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Literal
 
-from driftline.incidents.records import KIND_FAMILIES
+from driftline.findings.alerts import parse_alert
+from driftline.findings.checks import CheckName, Outcome, Reason, get_check_name
 
 # A column of `segments` and one of its values.
 type Segment = tuple[str, str | None]
+type Resolution = Literal["passed", "new_level", "retired"]
 
-# Where the advice begins in a message that was stored before alerts had the column `recommendation`.
-ADVICE_START = re.compile(r"(?<=\.) (?=(?:Add|Check|Look|Restore|See) )")
+# A check with one of these reasons will not run again under the current reference and settings.
+PERMANENT_REASONS = (Reason.CALENDAR, Reason.IDENTIFIER, Reason.LEFT_OUT, Reason.NO_FEATURES)
+# An effect is a share beyond the expected one, so that of a whole window falls just short of 1.
+DETECTABLE_FRACTION = 0.9
 
 
 @dataclass(frozen=True)
 class WindowAlert:
     """A row of drift_alerts, or an alert of the newest window under the current reference and settings."""
 
+    monitor: str
     window_start: datetime
     window_end: datetime
     feature: str | None
@@ -28,18 +33,21 @@ class WindowAlert:
     message: str
     recommendation: str | None
     accepted_reason: str | None
+    details: str | None
 
     @property
     def is_harmless(self) -> bool:
         """Whether it is `info` in its own right, and so belongs to no incident."""
         return self.severity == "info" and self.accepted_reason is None
 
-    def split_message(self) -> tuple[str, str | None]:
-        """Return the finding and the recommendation."""
-        if self.recommendation:
-            return self.message.removesuffix(self.recommendation).rstrip(), self.recommendation
-        finding, *advice = ADVICE_START.split(self.message, maxsplit=1)
-        return finding, advice[0] if advice else None
+    def is_detectable(self, detectable_effect: float | None) -> bool:
+        """Return whether a check with this power would have raised the alert again."""
+        effect_size = parse_alert(self.details).details.effect_size if self.details else None
+        return (
+            effect_size is not None
+            and detectable_effect is not None
+            and effect_size >= DETECTABLE_FRACTION * detectable_effect
+        )
 
 
 @dataclass(frozen=True)
@@ -50,6 +58,17 @@ class WindowStatus:
     status: str
     production_rows: int
     undated_rows: int | None
+    total_features_checked: int
+    reference_id: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """Columns of drift_checks."""
+
+    outcome: str
+    reason_code: str | None
+    detectable_effect: float | None
 
 
 @dataclass
@@ -57,32 +76,56 @@ class Evidence:
     """Alerts and windows are in the order of their ends. Times in keys are the ends of windows."""
 
     alerts: list[WindowAlert] = field(default_factory=list)
-    windows: list[WindowStatus] = field(default_factory=list)
-    # The comparisons without a verdict: time, feature or None for an empty segment, segment column and value.
-    unchecked: set[tuple[datetime, str | None, str | None, str | None]] = field(default_factory=set)
-    # The windows in which the model's metrics had no verdict, by alert kind.
-    unlabelled: defaultdict[str, set[datetime]] = field(default_factory=lambda: defaultdict(set))
+    windows: dict[datetime, WindowStatus] = field(default_factory=dict)
+    # By time, lowercase feature or None, and check name.
+    checks: dict[tuple[datetime, str | None, str], CheckResult] = field(default_factory=dict)
+    # The segments without a full verdict, by time, feature or else check name, column and value.
+    # Each has the smallest effect that would still have alerted, if there is one.
+    unchecked_segments: dict[tuple[datetime, str, str, str | None], float | None] = field(
+        default_factory=dict
+    )
+    # In windows stored before drift_checks: the features and kinds of model alert with no verdict.
+    unchecked_subjects: set[tuple[datetime, str]] = field(default_factory=set)
     # The features that drive the classifier, most important first.
     drivers: defaultdict[datetime, list[str]] = field(default_factory=lambda: defaultdict(list))
     responsible_segments: dict[tuple[datetime, str | None], Segment] = field(default_factory=dict)
     # The text or embedding of each measure.
     measured_features: dict[str, str] = field(default_factory=dict)
 
-    def has_verdict(self, alert: WindowAlert, window: WindowStatus) -> bool:
-        """Return whether the check that raised `alert` could have raised it in `window`."""
-        end = window.window_end
-        if alert.kind == "undated_rows":
-            # Only a run's newest window carries this alert, so those of missed runs say nothing.
-            return not window.undated_rows or any(
-                other.window_end == end and other.kind == alert.kind for other in self.alerts
+    def has_checks(self, window_end: datetime) -> bool:
+        """Return whether a window has rows in drift_checks."""
+        return (window_end, None, CheckName.ROW_COUNT) in self.checks
+
+    def find_resolution(self, alert: WindowAlert, window: WindowStatus) -> Resolution | None:
+        """Return how a later window without `alert` ends it, or None if that window shows nothing about it."""
+        end, name = window.window_end, get_check_name(alert.kind, alert.feature)
+        if name == CheckName.UNDATED_ROWS:
+            # Only a run's newest window has this check, so those of missed runs say nothing.
+            is_checked = any(other.window_end == end and other.kind == alert.kind for other in self.alerts)
+            return "passed" if is_checked or not window.undated_rows else None
+        if not window.production_rows or not self._has_segment_verdict(alert, end, name):
+            return None
+        check = self.checks.get((end, alert.feature and alert.feature.lower(), name))
+        if check is None:
+            return "retired" if self.has_checks(end) else self._read_status(alert, window)
+        if check.outcome == Outcome.NOT_CHECKED:
+            alerting_window = self.windows.get(alert.window_end)
+            has_new_reference = not alerting_window or alerting_window.reference_id != window.reference_id
+            is_permanent = check.reason_code in PERMANENT_REASONS or (
+                check.reason_code == Reason.BASELINE_TOO_VARIABLE and has_new_reference
             )
+            return "retired" if is_permanent else None
+        if check.reason_code == Reason.SMALL_SAMPLE and not alert.is_detectable(check.detectable_effect):
+            return None
+        return "new_level" if check.reason_code == Reason.NEW_LEVEL else "passed"
+
+    def _has_segment_verdict(self, alert: WindowAlert, end: datetime, check_name: str) -> bool:
+        key = (end, alert.feature or check_name, alert.segment_column or "", alert.segment_value)
+        return key not in self.unchecked_segments or alert.is_detectable(self.unchecked_segments[key])
+
+    def _read_status(self, alert: WindowAlert, window: WindowStatus) -> Resolution | None:
+        """Decide on a window that was stored before drift_checks."""
         if alert.kind in ("volume", "no_data", "type_change") and not alert.segment_column:
-            return window.production_rows > 0
-        if KIND_FAMILIES.get(alert.kind) == "model" and end in self.unlabelled[alert.kind]:
-            return False
-        return window.status == "ok" and self.unchecked.isdisjoint(
-            [
-                (end, alert.feature, None, None),
-                (end, alert.feature, alert.segment_column, alert.segment_value),
-            ]
-        )
+            return "passed"
+        is_unchecked = (window.window_end, alert.feature or alert.kind) in self.unchecked_subjects
+        return "passed" if window.status == "ok" and not is_unchecked else None

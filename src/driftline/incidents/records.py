@@ -1,11 +1,14 @@
 """An incident, and the subject that its alerts share."""
 
-from dataclasses import dataclass, fields
+import json
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
+from driftline.findings.alerts import SEVERITY_RANKS, Alert
+from driftline.findings.details import MonitorFailure
+
 MONITOR_ERROR, ADVERSARIAL = "monitor_error", "adversarial"
-SEVERITY_RANKS = {"info": 0, "warning": 1, "critical": 2}
 # Kinds without a feature that one cause raises in turn: a feed that stops shows as volume, then as no_data.
 KIND_FAMILIES = {
     "volume": "feed",
@@ -35,6 +38,11 @@ def get_subject(
     return Subject(family) if family == "model" else Subject(family, None, segment_column, segment_value)
 
 
+def create_failure_alert(error: object) -> Alert:
+    """Return the alert of a monitor whose run ended with `error`."""
+    return Alert(MONITOR_ERROR, "critical", MonitorFailure(str(error)))
+
+
 @dataclass(frozen=True)
 class Incident:
     """A row of drift_incidents. models/reports/incidents.yml describes the fields."""
@@ -61,6 +69,13 @@ class Incident:
     worsened_at: datetime | None
     is_historical: bool
     computed_at: datetime
+    # Both are NULL in format 2.
+    details: str | None = None
+    affected_monitors: str | None = None
+
+    def list_monitors(self) -> list[str]:
+        """Return the monitors that have the problem."""
+        return json.loads(self.affected_monitors) if self.affected_monitors else [self.monitor]
 
     @property
     def subject(self) -> Subject:
@@ -77,6 +92,3 @@ class Incident:
         """Orders incidents worst first: a failed monitor, then by severity, then the oldest."""
         rank = SEVERITY_RANKS[self.severity]
         return self.kind != MONITOR_ERROR, -rank, self.started_at, self.monitor, self.message
-
-
-INCIDENT_COLUMNS = ", ".join(field.name for field in fields(Incident))

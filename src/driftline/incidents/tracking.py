@@ -1,17 +1,19 @@
 """Turns a monitor's episodes into incidents, and keeps the ids that earlier runs gave them."""
 
+import json
 from collections import defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count
 
 from driftline.config.fingerprints import hash_text
+from driftline.findings.alerts import SEVERITY_RANKS, serialize_alert
 from driftline.incidents.episodes import Episode, list_episodes
 from driftline.incidents.evidence import Evidence, WindowAlert
-from driftline.incidents.records import MONITOR_ERROR, SEVERITY_RANKS, Incident, Subject
-
-ERROR_RECOMMENDATION = "Fix the cause, then run dbt again."
+from driftline.incidents.records import MONITOR_ERROR, Incident, Subject, create_failure_alert
+from driftline.messages.alerts import render_alert
+from driftline.messages.stored_text import split_message
 
 
 @dataclass(frozen=True)
@@ -26,24 +28,29 @@ class MonitorState:
     computed_ends: Collection[datetime]
     # Returns the reason under `accepted` that is now in force for an alert.
     get_accepted_reason: Callable[[WindowAlert], str | None]
+    # The versions whose run has failed.
+    failed_monitors: Collection[str] = ()
 
 
 class IncidentLedger:
-    """One monitor's incidents. `as_of` dates the events that no window dates."""
+    """The incidents of one monitor and its versions. `as_of` dates the events that no window dates."""
 
     def __init__(self, monitor: str, stored: list[Incident], as_of: datetime, computed_at: datetime) -> None:
         self.monitor, self.as_of, self.computed_at = monitor, as_of, computed_at
         self.incidents = {incident.incident_id: incident for incident in stored}
 
-    def record_error(self, message: str) -> None:
+    def record_error(self, monitor: str, error: object) -> None:
         """Open or continue the incident of a failed run. The others stay, since nothing was checked."""
-        if ongoing := self._list_unresolved(MONITOR_ERROR):
-            self._store_incident(replace(ongoing[0], message=message))
-            return
+        alert = create_failure_alert(error)
+        text, details = render_alert(alert), serialize_alert(alert)
+        for incident in self._list_unresolved():
+            if (incident.kind, incident.monitor) == (MONITOR_ERROR, monitor):
+                self._store_incident(replace(incident, message=text.finding, details=details))
+                return
         self._store_incident(
             Incident(
                 incident_id=self._create_id(Subject(MONITOR_ERROR), self.as_of),
-                monitor=self.monitor,
+                monitor=monitor,
                 feature=None,
                 segment_column=None,
                 segment_value=None,
@@ -57,34 +64,39 @@ class IncidentLedger:
                 resolved_at=None,
                 resolution=None,
                 window_count=0,
-                message=message,
-                recommendation=ERROR_RECOMMENDATION,
+                message=text.finding,
+                recommendation=text.recommendation,
                 accepted_reason=None,
                 peak_severity="critical",
                 worsened_at=None,
                 is_historical=False,
                 computed_at=self.computed_at,
+                details=details,
+                affected_monitors=json.dumps([monitor]),
             )
         )
 
-    def resolve_all(self, resolution: str, kind: str | None = None) -> None:
-        """Resolve every unresolved incident, or those of one kind."""
-        for incident in self._list_unresolved(kind):
-            self._resolve_incident(incident, resolution)
+    def retire_all(self) -> None:
+        """Resolve every unresolved incident, because the monitor is no longer checked."""
+        for incident in self._list_unresolved():
+            self._resolve_incident(incident, "retired")
 
-    def record_evidence(self, evidence: Evidence, state: MonitorState) -> None:
-        """Bring the incidents into line with the monitor's alerts."""
+    def record_evidence(self, family: Mapping[str, Evidence], state: MonitorState) -> None:
+        """Bring the incidents into line with the alerts of the monitor and of its versions."""
+        for incident in self._list_unresolved():
+            if incident.kind == MONITOR_ERROR and incident.monitor not in state.failed_monitors:
+                self._resolve_incident(incident, "passed")
         stored: defaultdict[Subject, list[Incident]] = defaultdict(list)
         for incident in self.incidents.values():
             stored[incident.subject].append(incident)
         unclaimed = {key for key, incident in self.incidents.items() if incident.kind != MONITOR_ERROR}
         merged = set()
         # Where an incident has been split, its newest part keeps the id.
-        for episode in reversed(list(list_episodes(evidence))):
+        for episode in reversed(list(list_episodes(self.monitor, family, state.failed_monitors))):
             overlapping = [each for each in stored[episode.subject] if _is_same_problem(each, episode)]
             candidates = [each for each in overlapping if each.incident_id in unclaimed]
             merged |= {each.incident_id for each in candidates}
-            incident = self._describe_episode(episode, evidence, state)
+            incident = self._describe_episode(episode, family, state)
             if previous := min(candidates, key=_rank_candidate, default=None):
                 unclaimed.remove(previous.incident_id)
                 self._store_incident(_continue_incident(previous, incident, state))
@@ -104,16 +116,19 @@ class IncidentLedger:
         elif incident.resolution not in ("merged", "recomputed"):
             self._resolve_incident(incident, "merged" if is_merged else "recomputed")
 
-    def _describe_episode(self, episode: Episode, evidence: Evidence, state: MonitorState) -> Incident:
+    def _describe_episode(
+        self, episode: Episode, family: Mapping[str, Evidence], state: MonitorState
+    ) -> Incident:
         first, last = episode.first_alert, episode.last_alert
         severities = [alerts[0].severity for alerts in episode.windows]
         if not episode.next_pass and last.window_end != state.latest_end:
             last = _apply_acceptance(episode, state)
-        segment_column, segment_value = episode.find_segment(evidence) or (None, None)
-        message, recommendation = last.split_message()
+        segment_column, segment_value = episode.find_segment(family) or (None, None)
+        message, recommendation = split_message(last.message, last.recommendation)
+        monitors = episode.list_monitors()
         return Incident(
             incident_id=self._create_id(episode.subject, first.window_start),
-            monitor=self.monitor,
+            monitor=monitors[0],
             feature=episode.feature,
             segment_column=segment_column,
             segment_value=segment_value,
@@ -125,7 +140,7 @@ class IncidentLedger:
             last_window_start=last.window_start,
             last_window_end=last.window_end,
             resolved_at=episode.next_pass,
-            resolution="passed" if episode.next_pass else None,
+            resolution=episode.resolution,
             window_count=len(episode.windows),
             message=message,
             recommendation=recommendation,
@@ -134,6 +149,8 @@ class IncidentLedger:
             worsened_at=episode.worsened_at,
             is_historical=False,
             computed_at=self.computed_at,
+            details=last.details,
+            affected_monitors=json.dumps(monitors),
         )
 
     def _create_id(self, subject: Subject, started_at: datetime) -> str:
@@ -142,10 +159,8 @@ class IncidentLedger:
         candidates = (hash_text(f"{key} {attempt}") for attempt in count())
         return next(candidate for candidate in candidates if candidate not in self.incidents)
 
-    def _list_unresolved(self, kind: str | None) -> list[Incident]:
-        return [
-            each for each in self.incidents.values() if not each.is_resolved and kind in (None, each.kind)
-        ]
+    def _list_unresolved(self) -> list[Incident]:
+        return [incident for incident in self.incidents.values() if not incident.is_resolved]
 
     def _resolve_incident(self, incident: Incident, resolution: str) -> None:
         resolved_at = incident.resolved_at or self.as_of
@@ -169,11 +184,18 @@ def _is_same_problem(incident: Incident, episode: Episode) -> bool:
 
 def _rank_candidate(incident: Incident) -> tuple[object, ...]:
     """Of incidents that have merged, the one that is still being followed keeps its id."""
-    return incident.is_resolved, incident.resolution in ("merged", "recomputed"), incident.started_at
+    is_withdrawn = incident.resolution in ("merged", "recomputed")
+    return incident.is_resolved, is_withdrawn, -SEVERITY_RANKS[incident.severity], incident.started_at
 
 
 def _continue_incident(previous: Incident, current: Incident, state: MonitorState) -> Incident:
     if state.latest_end is None and not (previous.is_resolved and current.is_resolved):
+        return previous
+    # What format 2 has resolved stays so, unless it has alerted again.
+    is_settled = previous.resolution == "passed" or (
+        previous.resolution == "retired" and current.monitor != previous.monitor
+    )
+    if is_settled and not previous.affected_monitors and previous.last_window_end == current.last_window_end:
         return previous
     current = replace(current, incident_id=previous.incident_id)
     if not current.is_resolved:

@@ -150,7 +150,8 @@ def _render_window_alert(alert: Alert) -> AlertText:
             )
         case details.UnusualVolume(count, expected):
             return AlertText(
-                f"The window has {count:,} rows, against about {expected:,.0f} in comparable earlier windows.",
+                f"The window has {count:,} rows, against about {expected:,.0f} in comparable "
+                "earlier windows.",
                 "Check that the feed is complete."
                 if count < expected
                 else "Check for duplicated loads or a new source.",

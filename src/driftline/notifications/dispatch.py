@@ -103,4 +103,4 @@ class Dispatcher:
         ]
 
     def _is_covered(self, incident: Incident) -> bool:
-        return self.subscription.covers_monitor(incident.monitor)
+        return any(map(self.subscription.covers_monitor, incident.list_monitors()))

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 
-from driftline.incidents.records import SEVERITY_RANKS, Incident
+from driftline.findings.alerts import SEVERITY_RANKS
+from driftline.incidents.records import Incident
 
 
 class EventType(StrEnum):
@@ -93,7 +94,7 @@ def _find_closing_event(
     is_news = (
         is_subscribed
         and not incident.is_historical
-        and incident.resolution == "passed"
+        and incident.resolution in ("passed", "new_level")
         and not incident.accepted_reason
         and SEVERITY_RANKS[incident.peak_severity] >= SEVERITY_RANKS[min_severity]
     )

@@ -1,12 +1,13 @@
 """Reads drift_incidents, and keeps drift_notifications: the record of what each destination was told."""
 
 from collections.abc import Sequence
+from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
 
 from driftline.engines.base import Engine, Table
 from driftline.errors import InputError
-from driftline.incidents.records import INCIDENT_COLUMNS, Incident
+from driftline.incidents.records import Incident
 from driftline.notifications.events import Event, EventType, RecordedEvent
 
 # The table is no dbt model, because only `driftline notify` writes it. It may only gain columns.
@@ -23,7 +24,10 @@ NOTIFICATION_COLUMN_TYPES = {
 
 def read_incidents(engine: Engine, table: object, condition: str = "true") -> list[Incident]:
     """Return the rows of drift_incidents for which `condition` holds."""
-    rows: list[Any] = engine.fetch_values(f"select {INCIDENT_COLUMNS} from {table} where {condition}")
+    # An earlier release's table lacks the last columns until the next run.
+    stored = {column.name for column in engine.describe(f"select * from {table}")}
+    columns = ", ".join(field.name for field in fields(Incident) if field.name in stored)
+    rows: list[Any] = engine.fetch_values(f"select {columns} from {table} where {condition}")
     return [Incident(*row) for row in rows]
 
 

@@ -6,7 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from driftline.findings.alerts import parse_alert
 from driftline.incidents.records import MONITOR_ERROR, Incident
+from driftline.messages.alerts import format_segment
 from driftline.notifications.events import Event, EventType
 from driftline.reporting.formatting import format_count, format_list, format_period, format_time
 
@@ -24,7 +26,8 @@ EVENT_LABELS = {
 RESOLUTIONS = {
     "passed": "A later window passed the check.",
     "recomputed": "Its windows no longer alert, after a change in their rows, the reference or the settings.",
-    "retired": "The monitor or its version is no longer checked.",
+    "new_level": "It has not recovered. The change has lasted so long that it is now the baseline.",
+    "retired": "It is no longer checked, so it may not have recovered.",
 }
 ERROR_RESOLUTION = "The monitor ran without an error."
 # What some chat service reads as a mention, a link or emphasis, even in a message that is sent as plain text.
@@ -45,15 +48,15 @@ def compose_message(events: Sequence[Event], max_length: int) -> Message:
     """Return one message, worst first. Events that would exceed `max_length` are only counted."""
     order = list(EVENT_LABELS)
     events = sorted(events, key=lambda each: (each.incident.is_resolved, each.incident.sort_key))
-    counts = Counter(sorted((event.type for event in events), key=order.index))
+    counts = Counter(map(_get_label, sorted(events, key=lambda event: order.index(event.type))))
     changes = [
-        f"{count if index else format_count(count, 'incident')} {EVENT_LABELS[event_type]}"
-        for index, (event_type, count) in enumerate(counts.items())
+        f"{count if index else format_count(count, 'incident')} {label}"
+        for index, (label, count) in enumerate(counts.items())
     ]
     monitors = list(dict.fromkeys(event.incident.monitor for event in events))
     sections: list[str] = []
     for event in events:
-        section = "\n".join(map(_make_inert, _describe_event(event)))
+        section = "\n".join(map(_escape_markup, _describe_event(event)))
         remainder = f"And {len(events) - len(sections)} more in the table drift_incidents."
         if sections and len("\n\n".join([*sections, section, remainder])) > max_length:
             sections.append(remainder)
@@ -61,7 +64,7 @@ def compose_message(events: Sequence[Event], max_length: int) -> Message:
         sections.append(section)
     worst = events[0].incident
     return Message(
-        title=_make_inert(f"Driftline: {', '.join(changes)} in {format_list(monitors, 3)}"),
+        title=_escape_markup(f"Driftline: {', '.join(changes)} in {format_list(monitors, 3)}"),
         body="\n\n".join(sections),
         severity=None if worst.is_resolved else worst.severity,
     )
@@ -90,11 +93,18 @@ def remove_control_characters(text: str) -> str:
     return " ".join("".join(printable).split())
 
 
+def _get_label(event: Event) -> str:
+    """An incident that closes without evidence of recovery is not called resolved."""
+    if event.incident.resolution == "new_level":
+        return "closed at a new level"
+    return "closed unchecked" if event.incident.resolution == "retired" else EVENT_LABELS[event.type]
+
+
 def _describe_event(event: Event) -> Iterator[str]:
     incident = event.incident
     severity = incident.peak_severity if incident.is_resolved else incident.severity
-    subject = ", ".join(filter(None, (incident.monitor, incident.feature)))
-    yield f"{EVENT_LABELS[event.type].capitalize()}: {subject} ({severity}, incident {incident.incident_id})"
+    subject = ", ".join(filter(None, (*incident.list_monitors(), incident.feature)))
+    yield f"{_get_label(event).capitalize()}: {subject} ({severity}, incident {incident.incident_id})"
     yield f"{'Was' if incident.is_resolved else 'What'}: {incident.message}"
     if segment := _format_segment(incident):
         yield f"Where: {segment}"
@@ -128,12 +138,12 @@ def _format_segment(incident: Incident) -> str | None:
     """Return the segment responsible, unless the message names it."""
     if incident.segment_column is None:
         return None
-    value = "missing" if incident.segment_value is None else incident.segment_value
-    segment = f"{incident.segment_column} is {value}"
-    return None if segment in incident.message else segment
+    segment = format_segment(incident.segment_column, incident.segment_value)
+    is_named = incident.details and parse_alert(incident.details).segment_column
+    return None if is_named else segment
 
 
-def _make_inert(line: str) -> str:
+def _escape_markup(line: str) -> str:
     """Return one bounded line with each markup character in its fullwidth form, which is not parsed."""
     line = remove_control_characters(line)
     if len(line) > MAX_LINE_LENGTH:

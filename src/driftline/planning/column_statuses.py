@@ -39,6 +39,7 @@ def list_column_statuses(
                 changed_at=changed_at,
                 is_lost=was_checked and was_watched and not feature and not column.is_left_out_by_settings,
                 was_checked=was_checked,
+                is_left_out_by_settings=column.is_left_out_by_settings,
             )
         )
     return statuses

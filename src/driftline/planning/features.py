@@ -31,7 +31,6 @@ class FeaturePlanner:
     sample: Sample
     text_profiles: Mapping[int, TextProfile]
     production_minimums: Mapping[int, float]
-    requires_all_features: bool
     task: ModelTask | None
 
     def plan(self) -> tuple[list[Feature], dict[int, str]]:
@@ -79,8 +78,9 @@ class FeaturePlanner:
         is_masked = not keys.isdisjoint(monitor.redacted_names) or (
             not is_named and self._is_personal(column, values)
         )
-        stored = None if monitor.is_rebuild else monitor.history.columns.get(key)
+        stored = monitor.history.columns.get(key)
         was_in_production = bool(stored and (stored.production_type or stored.previous_production_type))
+        is_training_only = bool(stored and stored.is_optional and not was_in_production)
         scale = MASKING_SCALE if is_masked else 1
         min_effects = settings.get_min_effects(column.measure_of or column.name, feature_type.is_ordered)
         threshold = (
@@ -102,8 +102,8 @@ class FeaturePlanner:
             cycle_days=cycle_days,
             is_masked=is_masked,
             is_shown=is_named and not is_masked,
-            is_required=not column.measure
-            and (column.is_declared or self.requires_all_features or was_in_production),
+            is_required=not column.measure and (column.is_declared or not is_training_only),
+            was_in_production=was_in_production,
         )
 
     def _is_personal(self, column: Column, values: Floats) -> bool:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Literal
 from driftline.config.columns import EXCLUDED, SCORED_ROLES, TIME_COLUMN, VERSION_COLUMN, Column, Role
 from driftline.config.durations import DAY_SECONDS
 from driftline.config.feature_types import FeatureType
-from driftline.config.fingerprints import FEATURE_IDS_PER_MONITOR
+from driftline.config.fingerprints import FEATURE_IDS_PER_MONITOR, compute_monitor_id
 from driftline.config.privacy import MASKING_SCALE
 from driftline.config.settings import Acceptance, MonitorSettings
 from driftline.config.source_columns import Family, SourceColumn
@@ -58,6 +58,9 @@ class Side:
     time_ranges: tuple[TimeRange, ...] = ()
     # The bucket of every row, if they all have the same one.
     only_bucket: int | None = None
+    # If set, `select` has all versions, and a row counts if it meets this or is in `inherited_ranges`.
+    version_condition: str | None = None
+    inherited_ranges: tuple[TimeRange, ...] = ()
 
     def should_rescan(self, feature_count: int) -> bool:
         """Return whether each feature should read the relation again, rather than share a copy."""
@@ -77,11 +80,14 @@ class Window:
     occupied_span: int
     # The buckets of its rolling baseline.
     baseline: range | None
+    # This run reads every bucket from here to the window's last.
+    first_read_bucket: int
     reference_rows: int
     production_rows: int
     labelled_rows: int | None
     first_row_time: float | None
     rows_id: str
+    distinct_rows_id: str
     labels_id: str | None
     # False if the stored results must stay. It is then computed for drift_latest or for realized metrics.
     is_stored: bool
@@ -130,6 +136,7 @@ class Feature:
     is_shown: bool
     # Whether its absence from production alerts.
     is_required: bool
+    was_in_production: bool
 
     @property
     def name(self) -> str:
@@ -145,6 +152,11 @@ class Feature:
     def accepted_reason(self) -> str | None:
         """The reasons given under `accepted`."""
         return " ".join(entry.reason for entry in self.acceptances) or None
+
+    @property
+    def has_presence_checks(self) -> bool:
+        """False for a target, which arrives late, and a measure, which is missing where its feature is."""
+        return self.column.role not in (Role.TARGET, Role.MEASURE)
 
     @property
     def is_tabular(self) -> bool:
@@ -185,6 +197,7 @@ class ColumnStatus:
     # Whether it was checked before, and the reference no longer allows that.
     is_lost: bool
     was_checked: bool
+    is_left_out_by_settings: bool
 
     @property
     def is_checked(self) -> bool:
@@ -221,6 +234,9 @@ class Version:
 
     monitor_name: str
     value: str | None
+    # Production's rows of all versions, and the condition that selects this one's.
+    all_rows_select: str
+    condition: str
 
 
 @dataclass(frozen=True)
@@ -252,11 +268,22 @@ class MonitorSources:
     is_total: bool
     # For the monitor of one version, that version.
     version: Version | None
+    # The stored windows of any version that a rolling baseline excludes until their fault has ended.
+    fault_periods: tuple[tuple[int, int], ...]
+    # The buckets in which a version's rolling baseline has the other versions' rows.
+    inherited_buckets: tuple[range, ...]
+    # With a rolling baseline, the first bucket in which each column has values, by the column's index.
+    first_value_buckets: Mapping[int, int]
 
     @property
     def configured_name(self) -> str:
         """The key in `drift_monitors`, which a monitor shares with its versions."""
         return self.version.monitor_name if self.version else self.name
+
+    @property
+    def total_id(self) -> int:
+        """The `monitor_id` of `configured_name`."""
+        return compute_monitor_id(self.configured_name)
 
     @property
     def is_rolling(self) -> bool:
@@ -289,6 +316,11 @@ class MonitorSources:
     def text_columns(self) -> list[Column]:
         """The scored columns whose sampled text is profiled."""
         return [column for column in self.list_columns(*SCORED_ROLES) if not column.is_number]
+
+    @property
+    def presence_columns(self) -> list[Column]:
+        """The columns of which each bucket records whether it has a value."""
+        return self.list_columns(*SCORED_ROLES) if self.is_rolling else []
 
     @property
     def possible_counters(self) -> list[Column]:

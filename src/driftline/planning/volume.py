@@ -1,16 +1,18 @@
 """Production's row counts and fingerprints, by time bucket."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from driftline.config.fingerprints import hash_text
 from driftline.errors import MonitorDataError
-from driftline.planning.history import History
+from driftline.planning.history import History, StoredWindow
+from driftline.planning.retention import WindowRows, find_retention_start
 from driftline.planning.schedule import Schedule, shift_times
 from driftline.planning.stray_dates import get_dated_mask
-from driftline.statistics.arrays import Floats, Ints
+from driftline.statistics.arrays import Floats, Ints, Mask
 
 
 @dataclass(frozen=True)
@@ -25,14 +27,57 @@ class BucketTotals:
     first_times: Floats
     # Sums of hashes of which left-out columns are missing.
     missing_hash_sums: Ints
+    # Sums of the lowest hash in each group of rows, which copies of a row do not change.
+    distinct_hash_sums: Ints
+
+    def add_inherited(self, all_versions: BucketTotals, ranges: Sequence[range]) -> BucketTotals:
+        """Return a version's totals with the row counts of all versions in `ranges`, where it has no rows."""
+        rows = np.flatnonzero(get_range_mask(all_versions.buckets, ranges))
+        order = np.argsort(np.append(self.buckets, all_versions.buckets[rows]))
+        # Fingerprints and label counts cover the version's own rows.
+        added = {
+            name: values[rows] * (name in ("buckets", "row_counts", "first_times"))
+            for name, values in vars(all_versions).items()
+        }
+        return BucketTotals(
+            **{name: np.append(values, added[name])[order] for name, values in vars(self).items()}
+        )
+
+
+def get_range_mask(buckets: Floats | Ints, ranges: Sequence[range]) -> Mask:
+    """Return which buckets are in one of `ranges`, which are sorted and disjoint."""
+    bounds = [bound for each in ranges for bound in (each.start, each.stop)]
+    is_inside: Mask = np.searchsorted(bounds, buckets, "right") % 2 == 1
+    return is_inside
+
+
+def list_inherited_buckets(schedule: Schedule, own: Ints, all_versions: Ints) -> tuple[range, ...]:
+    """Return the buckets of the other versions before each time that a version starts with no baseline.
+
+    A window that holds the version's earlier rows never reaches them.
+    """
+    assert schedule.previous
+    span = schedule.buckets_per_window + (3 if schedule.window.months else 0)
+    min_gap = span + schedule.previous.mean_seconds // schedule.bucket_seconds
+    returns = np.flatnonzero(np.diff(own) > min_gap).tolist()
+    bounds = [(all_versions.min(initial=own[0]), own[0]), *((own[i] + span, own[i + 1]) for i in returns)]
+    ranges = (range(int(start), int(stop)) for start, stop in bounds)
+    return tuple(each for each in ranges if get_range_mask(all_versions, [each]).any())
 
 
 class ProductionVolume:
     """Answers questions about ranges of buckets, and holds the windows of the schedule that have ended."""
 
     def __init__(
-        self, schedule: Schedule, totals: BucketTotals, history: History, lookback_start: int | None
+        self,
+        schedule: Schedule,
+        totals: BucketTotals,
+        history: History,
+        lookback_start: int | None,
+        comparable: Sequence[StoredWindow],
+        inherited: Sequence[range] = (),
     ) -> None:
+        """`comparable` has the stored windows that counted the same production rows as this run."""
         self.schedule = schedule
         is_dated = ~np.isnan(totals.buckets)
         if schedule.has_time:
@@ -46,21 +91,30 @@ class ProductionVolume:
             )
         self.buckets = totals.buckets[is_dated].astype(np.int64)
         self._first_times = totals.first_times[is_dated]
+        row_counts = totals.row_counts[is_dated]
         # Sums wrap around, which leaves the difference of two of them intact.
-        self._rows_before, self._labelled_before, self._hashes_before, self._label_hashes_before = (
-            np.concatenate([[0], counts[is_dated].cumsum()])
+        self._rows_before = np.append(0, row_counts.cumsum())
+        self._own_rows_before = np.append(0, (row_counts * ~get_range_mask(self.buckets, inherited)).cumsum())
+        (
+            self._labelled_before,
+            self._hashes_before,
+            self._label_hashes_before,
+            self._distinct_hashes_before,
+        ) = (
+            np.append(0, counts[is_dated].cumsum())
             for counts in (
-                totals.row_counts,
                 totals.labelled_counts,
                 totals.hash_sums,
                 totals.label_hash_sums,
+                totals.distinct_hash_sums,
             )
         )
-        self.dated_rows = int(self._rows_before[-1])
+        self.dated_rows = int(self._own_rows_before[-1])
         self._missing_hash_sums = totals.missing_hash_sums[is_dated]
 
-        # Before `lookback_start`, the stored windows stand in for the rows.
-        unread = [each for each in history.windows.values() if each.start < (lookback_start or -math.inf)]
+        # Before `read_start`, where rows are not read or have been purged, stored windows stand in for them.
+        self.read_start = self._find_retention_start(comparable, lookback_start) or lookback_start
+        unread = [each for each in history.windows.values() if each.start < (self.read_start or -math.inf)]
         unread_times = np.array([each.first_row_time for each in unread if each.first_row_time is not None])
         self.occupied_buckets = np.union1d(self.buckets, schedule.get_buckets(unread_times).astype(np.int64))
         first_time = min([*self._first_times[:1], *unread_times], default=math.inf)
@@ -69,20 +123,30 @@ class ProductionVolume:
             (edges - schedule.origin) // schedule.bucket_seconds * schedule.has_time
             for edges in (self.starts, self.ends - 1)
         )
-        self.is_read = self.starts >= (lookback_start or -math.inf)
+        # A version's first windows begin with its own rows, and its baseline ends there.
+        for each in inherited:
+            self.first_buckets[(self.first_buckets < each.stop) & (self.last_buckets >= each.stop)] = (
+                each.stop
+            )
+        self.is_read = self.starts >= (self.read_start or -math.inf)
+        self.is_read[-1:] = True
         # A window's scores depend on the buckets from here to its last.
         self.input_first_buckets: Ints = self.first_buckets
         if schedule.previous:
-            baseline_starts = shift_times(self.starts, schedule.previous, -1)
+            own_starts = schedule.origin + self.first_buckets * schedule.bucket_seconds
+            baseline_starts = shift_times(own_starts, schedule.previous, -1)
             self.input_first_buckets = (baseline_starts - schedule.origin) // schedule.bucket_seconds
-        stored_sizes = {each.end: each.production_rows for each in unread}
         start, stop = self.buckets.searchsorted([self.first_buckets, self.last_buckets + 1])
-        self.sizes: Ints = self._rows_before[stop] - self._rows_before[start]
+        self.sizes: Ints = self._own_rows_before[stop] - self._own_rows_before[start]
         self.labelled_sizes: Ints = self._labelled_before[stop] - self._labelled_before[start]
         unread_ends = self.ends[~self.is_read].tolist()
+        stored_sizes = {each.end: each.production_rows for each in unread}
         self.sizes[~self.is_read] = [stored_sizes.get(end, 0) for end in unread_ends]
         stored_labelled_sizes = {each.end: each.labelled_rows or 0 for each in unread}
         self.labelled_sizes[~self.is_read] = [stored_labelled_sizes.get(end, 0) for end in unread_ends]
+        self.sizes_with_inherited: Ints = np.maximum(
+            self.sizes, self._rows_before[stop] - self._rows_before[start]
+        )
 
     def count_rows(self, buckets: Ints) -> Ints:
         """Return the number of rows in each of these buckets."""
@@ -118,17 +182,45 @@ class ProductionVolume:
             return None, 1
         return float(self._first_times[start]), int(self.buckets[stop - 1] - self.buckets[start] + 1)
 
-    def holds_oldest_rows(self, index: int) -> bool:
-        """Return whether no row precedes the window at `index`, as when a retention policy has reached it."""
-        return self.schedule.has_time and self._locate_window(index)[0] == 0
+    def compute_distinct_rows_id(self, index: int) -> str:
+        """Return a fingerprint of a window's rows that does not depend on how often each is repeated."""
+        return self._compute_distinct_id(self._locate_window(index))
 
-    def has_oldest_baseline(self, index: int) -> bool:
-        """Return whether no row precedes the rolling baseline of the window at `index`."""
-        return self.schedule.previous is not None and self._locate_inputs(index)[0] == 0
+    def may_have_lost_baseline(self, index: int) -> bool:
+        """Return whether a purge can have reached the rolling baseline of the window at `index`."""
+        first = int(self.input_first_buckets[index])
+        return self.schedule.previous is not None and (
+            not self._own_rows_before[self._locate_inputs(index)[0]]
+            or self.schedule.get_bucket_start(first) < (self.read_start or -math.inf)
+        )
+
+    def _find_retention_start(self, stored: Sequence[StoredWindow], lookback_start: int | None) -> int | None:
+        schedule, windows = self.schedule, []
+        for each in sorted(stored, key=lambda window: window.end) if schedule.has_time else ():
+            first, remainder = divmod(each.start - schedule.origin, schedule.bucket_seconds)
+            is_aligned = not remainder and not (each.end - each.start) % schedule.bucket_seconds
+            if each.production_rows and is_aligned and each.start >= (lookback_start or -math.inf):
+                stop_bucket = (each.end - schedule.origin) // schedule.bucket_seconds
+                start, stop = self.buckets.searchsorted([first, stop_bucket]).tolist()
+                preceding_count, through_count = self._own_rows_before[[start, stop]].tolist()
+                # The first of the version's own buckets.
+                own_start = int(self._own_rows_before.searchsorted(preceding_count, "right")) - 1
+                first_time = float(self._first_times[own_start]) if through_count > preceding_count else None
+                distinct_id = self._compute_distinct_id((start, stop))
+                windows.append(
+                    WindowRows(
+                        each, through_count - preceding_count, preceding_count, first_time, distinct_id
+                    )
+                )
+        return find_retention_start(windows, schedule.bucket_seconds)
+
+    def _compute_distinct_id(self, bounds: tuple[int, int]) -> str:
+        before, through = self._distinct_hashes_before[list(bounds)].tolist()
+        return hash_text(str((through - before) % 2**64))
 
     def _compute_id(self, bounds: tuple[int, int], hashes_before: Ints, method: str) -> str:
         start, stop = bounds
-        row_count = self._rows_before[stop] - self._rows_before[start]
+        row_count = self._own_rows_before[stop] - self._own_rows_before[start]
         hash_sum = (int(hashes_before[stop]) - int(hashes_before[start])) % 2**64
         return f"{hash_text(method, 6)}-{hash_text(f'{row_count}:{hash_sum}')}"
 

@@ -1,10 +1,11 @@
 """Decides which windows a run computes, and which stored results it may replace.
 
 A stored window is replaced only by a computation with the same reference, settings and production columns,
-and only if the source still has its rows.
+and only if the source still has its rows. A window that had no verdict is replaced whatever they are.
 """
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum, auto
 
@@ -82,6 +83,7 @@ def plan_windows(
             end=int(volume.ends[index]),
             occupied_span=occupied_span,
             baseline=baseline,
+            first_read_bucket=int(volume.first_buckets[index]),
             reference_rows=reference_rows
             if baseline is None
             else int(volume.count_rows(np.array(baseline, int)).sum()),
@@ -89,6 +91,7 @@ def plan_windows(
             labelled_rows=int(volume.labelled_sizes[index]) if has_target else None,
             first_row_time=first_row_time,
             rows_id=volume.compute_rows_id(index, engine_version),
+            distinct_rows_id=volume.compute_distinct_rows_id(index),
             labels_id=volume.compute_labels_id(index, outcome_names) if has_target else None,
             is_stored=True,
             is_latest=index == newest_index and not monitor.is_backfill,
@@ -101,12 +104,11 @@ def plan_windows(
             window = replace(window, is_provisional=is_provisional)
         old = stored.get(window.end)
         has_lost_baseline = bool(
-            old and volume.has_oldest_baseline(index) and window.reference_rows < old.reference_rows
+            old and volume.may_have_lost_baseline(index) and window.reference_rows < old.reference_rows
         )
         has_new_context = window.first_bucket - context_buckets <= last_changed_bucket
-        action = rules.choose_action(
-            window, old, volume.holds_oldest_rows(index), has_lost_baseline, has_new_context
-        )
+        is_purged = window.start < (volume.read_start or -math.inf)
+        action = rules.choose_action(window, old, is_purged, has_lost_baseline, has_new_context)
         if (
             old
             and action == Action.STORE
@@ -122,7 +124,7 @@ def plan_windows(
             updates.append(WindowUpdate(window.end, old.labelled_rows, window.rows_id, labels_id, False))
         if window.is_latest or action in (Action.STORE, Action.UPDATE_METRICS):
             windows.append(replace(window, is_stored=action == Action.STORE))
-    return windows, updates
+    return _add_first_read_buckets(monitor, windows), updates
 
 
 class ReplacementRules:
@@ -144,7 +146,7 @@ class ReplacementRules:
         self,
         window: Window,
         old: StoredWindow | None,
-        holds_oldest_rows: bool,
+        is_purged: bool,
         has_lost_baseline: bool,
         has_new_context: bool,
     ) -> Action:
@@ -153,7 +155,8 @@ class ReplacementRules:
             return Action.STORE
         if (old.production_id, old.start) != (self.monitor.production_id, window.start):
             return Action.KEEP
-        if self._has_lost_rows(window, old, holds_oldest_rows) or (old.labelled_rows and self.lacks_target):
+        is_emptied = old.production_rows and not window.production_rows
+        if is_purged or is_emptied or (old.labelled_rows and self.lacks_target):
             return Action.KEEP
         has_new_labels = self._has_new_labels(window, old)
         # Without a comparable fingerprint, as in format 1, only added rows and labels can be detected.
@@ -166,7 +169,7 @@ class ReplacementRules:
             is_due = window.production_rows > old.production_rows or has_new_labels
         if (
             (is_due or not (old.is_complete or self.monitor.is_total))
-            and self._has_same_inputs(old)
+            and (self._has_same_inputs(old) or _can_gain_verdict(window, old))
             and not has_lost_baseline
         ):
             return Action.STORE
@@ -188,14 +191,10 @@ class ReplacementRules:
             not old.production_rows or old.absent_features == self.absent_features
         )
 
-    def _has_lost_rows(self, window: Window, old: StoredWindow, holds_oldest_rows: bool) -> bool:
-        """Distinguish retention, which removes the oldest rows or whole windows, from a correction."""
-        if not window.production_rows:
-            return old.production_rows > 0
-        if not holds_oldest_rows or old.first_row_time is None or window.first_row_time is None:
-            return False
-        has_lost_bucket = window.first_row_time - old.first_row_time >= self.monitor.schedule.bucket_seconds
-        return has_lost_bucket or window.production_rows < old.production_rows
+
+def _can_gain_verdict(window: Window, old: StoredWindow) -> bool:
+    """Return whether a window had no verdict, and has gained rows or has no alert to lose."""
+    return old.status != "ok" and (window.production_rows > old.production_rows or not old.number_of_alerts)
 
 
 def _name_outcomes(settings: MonitorSettings) -> str:
@@ -247,7 +246,7 @@ def find_lookback_start(settings: MonitorSettings, schedule: Schedule, history: 
     if not settings.lookback or not ends:
         return None
     oldest_end = min(shift_time(schedule.as_of, parse_duration(settings.lookback), -1), max(ends))
-    start = shift_time(min(oldest_end, shift_time(schedule.as_of, schedule.step, -1)), schedule.window, -1)
+    start = shift_time(min(oldest_end, shift_time(schedule.as_of, schedule.step, -2)), schedule.window, -1)
     return start - (start - schedule.origin) % schedule.bucket_seconds
 
 
@@ -255,6 +254,33 @@ def make_time_range(start: int, end: int | None) -> TimeRange:
     """Return the range between two local times."""
     earliest_instant = to_datetime(start - MAX_ZONE_OFFSET_SECONDS) if start > 0 else None
     return TimeRange(to_datetime(start), None if end is None else to_datetime(end), earliest_instant)
+
+
+def find_baseline_reach(schedule: Schedule, fault_periods: Sequence[tuple[int, int]], start: int) -> int:
+    """Return the earliest time that the rolling baseline of a window from `start` may use.
+
+    It reaches further back by the length of the `fault_periods` on its way, which are sorted.
+    """
+    reach, covered_start = start - schedule.baseline_horizon * schedule.bucket_seconds, start
+    for period_start, period_end in reversed(fault_periods):
+        if period_end > reach and period_start < covered_start:
+            reach -= min(period_end, covered_start) - period_start
+            covered_start = period_start
+    return reach
+
+
+def _add_first_read_buckets(monitor: MonitorSources, windows: list[Window]) -> list[Window]:
+    """Windows whose buckets and baselines touch are read as one range."""
+    schedule, planned = monitor.schedule, list[Window]()
+    for window in windows:
+        first = window.first_bucket
+        if monitor.is_rolling:
+            reach = find_baseline_reach(schedule, monitor.fault_periods, schedule.get_bucket_start(first))
+            first = (reach - schedule.origin) // schedule.bucket_seconds
+        if planned and first <= planned[-1].window_id + 1:
+            first = min(first, planned[-1].first_read_bucket)
+        planned.append(replace(window, first_read_bucket=first))
+    return planned
 
 
 def restrict_to_windows(
@@ -265,15 +291,21 @@ def restrict_to_windows(
         return side
     ranges: list[tuple[int, int]] = []
     for window in windows:
-        first = window.first_bucket - max(schedule.baseline_horizon, context_buckets)
-        is_contiguous = ranges and first <= ranges[-1][1] + 1
-        ranges.append((ranges.pop()[0] if is_contiguous else first, window.window_id))
+        first = min(window.first_read_bucket, window.first_bucket - context_buckets)
+        while ranges and first <= ranges[-1][1] + 1:
+            first = min(first, ranges.pop()[0])
+        ranges.append((first, window.window_id))
     first, last = ranges[0][0], ranges[-1][1]
     return replace(
         side,
         time_ranges=tuple(
-            make_time_range(schedule.get_bucket_start(start), schedule.get_bucket_start(end + 1))
+            make_bucket_range(schedule, range(start, end + 1))
             for start, end in (ranges if len(ranges) <= MAX_TIME_RANGES else [(first, last)])
         ),
         only_bucket=first if first == last else None,
     )
+
+
+def make_bucket_range(schedule: Schedule, buckets: range) -> TimeRange:
+    """Return the times of a range of buckets."""
+    return make_time_range(schedule.get_bucket_start(buckets.start), schedule.get_bucket_start(buckets.stop))

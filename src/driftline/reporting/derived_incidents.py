@@ -22,9 +22,9 @@ def derive_incidents(connection: DuckDBPyConnection, report: MonitorReport) -> l
             computed_ends=(),
             get_accepted_reason=lambda alert: alert.accepted_reason,
         )
-        ledger.record_evidence(_read_evidence(connection, report), state)
+        ledger.record_evidence({report.name: _read_evidence(connection, report)}, state)
     for alert in report.alerts if report.has_failed else ():
-        ledger.record_error(alert["message"])
+        ledger.record_error(report.name, alert["message"])
     return [asdict(incident) for incident in ledger.incidents.values() if not incident.is_resolved]
 
 
@@ -42,9 +42,9 @@ def _read_evidence(connection: DuckDBPyConnection, report: MonitorReport) -> Evi
     windows = [*(window for window in report.history if window["window_end"] < end), report.summary]
     evidence = Evidence(
         alerts=[convert_row(alert, WindowAlert) for alert in alerts],
-        windows=[convert_row(window, WindowStatus) for window in windows],
-        unchecked={
-            (row["window_end"], row["feature"], None, None)
+        windows={window["window_end"]: convert_row(window, WindowStatus) for window in windows},
+        unchecked_subjects={
+            (row["window_end"], row["feature"])
             for row in fetch_earlier("window_end, feature", "drift_features", "status <> 'ok'")
         },
         measured_features={row["feature"]: row["measure_of"] for row in report.features if row["measure_of"]},

@@ -4,8 +4,8 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from driftline.alerts.messages import remove_table_references
 from driftline.engines.dialects import DUCKDB
+from driftline.messages.stored_text import remove_table_references
 from driftline.reporting.monitor_report import Row
 
 # The columns that reports read and release 0.1.0 did not write.
@@ -17,8 +17,8 @@ ADDED_COLUMNS = {
         "measure_of",
         *(f"{side}_{name}" for side in ("reference", "production") for name in ("mean", "std", "median")),
     ),
-    "drift_alerts": ("recommendation", "accepted_reason"),
-    "drift_latest_alerts": ("recommendation", "accepted_reason"),
+    "drift_alerts": ("recommendation", "accepted_reason", "details"),
+    "drift_latest_alerts": ("recommendation", "accepted_reason", "details"),
     "drift_performance": ("is_worse", "is_provisional", "label_coverage"),
     "drift_columns": ("is_masked",),
 }

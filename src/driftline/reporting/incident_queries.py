@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from duckdb import DuckDBPyConnection
 
-from driftline.incidents.records import MONITOR_ERROR, SEVERITY_RANKS
+from driftline.findings.alerts import SEVERITY_RANKS
+from driftline.incidents.records import MONITOR_ERROR
 from driftline.reporting.derived_incidents import derive_incidents
 from driftline.reporting.fetching import fetch_rows, render_table
 from driftline.reporting.monitor_report import MAX_RESOLVED_INCIDENTS, MonitorReport, Row

@@ -1,6 +1,6 @@
 """An incident in plain words: what, where, since when, the effect on the model, and what to do."""
 
-from driftline.incidents.evidence import WindowAlert
+from driftline.messages.stored_text import split_message
 from driftline.reporting.formatting import (
     format_code,
     format_count,
@@ -9,7 +9,7 @@ from driftline.reporting.formatting import (
     format_time,
 )
 from driftline.reporting.model_effect import describe_incident_effect, format_worse_segments
-from driftline.reporting.monitor_report import MonitorReport, Row, convert_row
+from driftline.reporting.monitor_report import MonitorReport, Row
 
 RECOMMENDATION_LABEL = "What to do"
 DEFAULT_RECOMMENDATION = "Check what has changed upstream."
@@ -118,7 +118,7 @@ def list_other_findings(report: MonitorReport, incident: Row) -> list[str]:
 
 def get_finding(alert: Row) -> str:
     """Return an alert's message without its recommendation."""
-    return convert_row(alert, WindowAlert).split_message()[0]
+    return split_message(alert["message"], alert["recommendation"])[0]
 
 
 def _describe_location(report: MonitorReport, incident: Row) -> str | None:

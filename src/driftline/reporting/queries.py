@@ -6,9 +6,9 @@ from datetime import datetime
 
 from duckdb import DuckDBPyConnection
 
-from driftline.alerts.messages import NO_VERSION
 from driftline.engines.dialects import DUCKDB
 from driftline.errors import InputError, SettingsError
+from driftline.messages.alerts import NO_VERSION
 from driftline.reporting.fetching import (
     SEVERITY_RANK,
     fetch_rows,

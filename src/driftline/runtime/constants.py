@@ -1,6 +1,5 @@
 """The constants that SQL needs. Templates read this module through the macro `get_constants`."""
 
-from driftline.alerts.messages import MASKED_COLUMN, MONITOR_ERROR, NO_RECENT_WINDOW, NO_VERDICT_YET  # noqa: F401
 from driftline.alerts.samples import WHOLE_TABLE  # noqa: F401
 from driftline.config.durations import DAY_SECONDS  # noqa: F401
 from driftline.config.privacy import (  # noqa: F401
@@ -9,6 +8,8 @@ from driftline.config.privacy import (  # noqa: F401
     MAX_SHOWN_CATEGORIES,
     PERSONAL_VALUE_PATTERN,
 )
+from driftline.messages.health import STALE  # noqa: F401
+from driftline.messages.notes import MASKED_COLUMN  # noqa: F401
 from driftline.planning.bins import *  # noqa: F403
 from driftline.planning.sampling import CONTENT_LENGTH, CONTENT_ROWS_PER_BUCKET, PRODUCTION_ROWS_PER_BUCKET  # noqa: F401
 from driftline.planning.text_profiles import PROFILED_LENGTH, TEXT_FORMS  # noqa: F401

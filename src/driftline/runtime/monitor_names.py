@@ -2,8 +2,8 @@
 
 from collections.abc import Collection, Iterable
 
-from driftline.alerts.messages import NO_VERSION
 from driftline.engines.dialects import Dialect
+from driftline.messages.alerts import NO_VERSION
 
 
 def name_version(monitor_name: str, version: str | None) -> str:

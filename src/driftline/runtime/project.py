@@ -15,6 +15,8 @@ STATUS_MODELS = (
     "int_drift__incidents",
     "drift_incidents",
     "drift_latest_alerts",
+    "stg_drift__stored_latest",
+    "int_drift__health",
     "drift_latest",
     LAST_MODEL,
 )
@@ -56,5 +58,3 @@ class Project:
     personal_columns: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # Sides that the caller has opened, by their text in the settings.
     sources: Mapping[str, Source] = field(default_factory=dict)
-    # Whether a reference feature that production has never had alerts.
-    requires_all_features: bool = False

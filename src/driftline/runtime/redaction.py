@@ -1,35 +1,31 @@
 """`drift_redact`: masks a column's values in the stored reports, and keeps the scores."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from typing import Any
 
-from driftline.alerts import messages
+from driftline.alerts.rules import DRIFT, RULES
 from driftline.config.suggestions import suggest_choice
 from driftline.config.variables import RunVariables
 from driftline.errors import SettingsError
+from driftline.findings.alerts import Alert, parse_alert, serialize_alert
+from driftline.findings.details import Redacted
+from driftline.messages.alerts import MASKED_VALUE, AlertText, render_alert
+from driftline.messages.stored_text import replace_segment_value, split_message
 from driftline.runtime.monitor_names import render_is_own
 from driftline.runtime.reports import ReportTables
 
-# The text columns in which an alert names values or typical words, and how to tell.
-MESSAGE_COLUMNS = {
-    "drift_alerts": "message",
-    "drift_latest_alerts": "message",
-    "drift_incidents": "message",
-    "drift_features": "note",
-    "drift_segments": "note",
-    "drift_performance": "note",
-}
-VALUE_PHRASES = (
-    " of its values, against ",
-    " of its values, such as ",
-    " of its values: ",
-    ", which makes up ",
-    ": median ",
-    " went from ",
-    messages.TYPICAL_WORDS.partition("{")[0],
-)
+# The tables whose rows are alerts, and those whose `note` can repeat an alert.
+ALERT_TABLES = ("drift_alerts", "drift_latest_alerts", "drift_incidents")
+NOTE_TABLES = ("drift_features", "drift_segments", "drift_performance")
+# The kinds of alert that can name a value of their feature.
+VALUE_KINDS = [rule.kind for rule in RULES if rule.measure or rule == DRIFT]
 MOMENT_COLUMNS = [
     f"{side}_{moment}" for side in ("reference", "production") for moment in ("mean", "std", "median")
 ]
+
+# Takes a row's segment value, its alert if it has details, and its stored text. Returns the last two anew.
+type AlertRewrite = Callable[[str, Alert | None, AlertText], tuple[Alert | None, AlertText]]
 
 
 def redact_history(reports: ReportTables, variables: RunVariables) -> None:
@@ -94,32 +90,75 @@ class Redaction:
         self._rewrite_rows(
             "drift_features", f"lower(feature) = {self.name}", dict.fromkeys(MOMENT_COLUMNS, "null")
         )
-        for table, text in MESSAGE_COLUMNS.items():
-            is_about_column = f"lower(feature) = {self.name}"
-            if table == "drift_performance":
-                is_about_column = f"position({self.name} || ' is ' in lower({text})) = 1"
-            names_value = " or ".join(
-                f"position({self.quote(phrase)} in {text}) > 0" for phrase in VALUE_PHRASES
+        is_feature = f"lower(feature) = {self.name}"
+        redacted = Alert(DRIFT.kind, "warning", Redacted(), self.column)
+        for table in NOTE_TABLES:
+            # A note on the prediction or the target starts with its name.
+            is_about_column = (
+                f"position({self.name} in lower(note)) = 1" if table == "drift_performance" else is_feature
             )
-            replacement = self.quote(f"{self.column} {messages.REDACTED_ALERT}")
-            if table.endswith("_alerts"):
-                replacement += " || coalesce(' ' || recommendation, '')"
-            self._rewrite_rows(table, f"{is_about_column} and ({names_value})", {text: replacement})
+            note = self.quote(render_alert(redacted).finding)
+            self._rewrite_rows(table, f"{is_about_column} and alert", {"note": note})
+        is_revealing = f"{is_feature} and kind in ({', '.join(map(self.quote, VALUE_KINDS))})"
+
+        def mask_alert(_: str, alert: Alert | None, text: AlertText) -> tuple[Alert, AlertText]:
+            alert = replace(alert, details=alert.details.mask_values()) if alert else redacted
+            return alert, text._replace(finding=render_alert(alert).finding)
+
+        for table in ALERT_TABLES:
+            self._rewrite_alerts(table, is_revealing, mask_alert)
 
     def _mask_segments(self) -> None:
         is_segment = f"lower(segment_column) = {self.name} and segment_value not like 'value %'"
         label = self._render_label("row_number() over (order by segment_value)")
-        ranks = f"""left join (
-            select segment_value as original, {label} as masked from {self._select_stored("drift_segments")}
-            where {self.is_own} and lower(segment_column) = {self.name} group by segment_value
-        ) as ranks on ranks.original = segment_value"""
-        message = "replace(message, ' is ' || segment_value || ', ', ' is ' || masked || ', ')"
+        select = f"""select segment_value as original, {label} as masked
+            from {self._select_stored("drift_segments")}
+            where {self.is_own} and lower(segment_column) = {self.name} group by segment_value"""
+        rows: list[Any] = self.engine.fetch_values(select)
+        if not (labels := dict(rows)):
+            return
+
+        def mask_segment(value: str, alert: Alert | None, text: AlertText) -> tuple[Alert | None, AlertText]:
+            masked = labels.get(value, MASKED_VALUE)
+            if alert is None:
+                return None, text._replace(finding=replace_segment_value(text.finding, value, masked))
+            # An incident may name a segment that its leading alert does not.
+            alert = replace(alert, segment_value=masked) if alert.segment_value == value else alert
+            return alert, render_alert(alert)
+
+        for table in ALERT_TABLES:
+            self._rewrite_alerts(table, is_segment, mask_segment)
+        self._rewrite_rows("drift_latest", "model_status = 'worse'", {"model_status_reason": "null"})
         tables = [
             name for name, model in self.reports.models.items() if "segment_value" in model.column_types
         ]
+        ranks = f"left join ({select}) as ranks on ranks.original = segment_value"
         # drift_segments comes last, because it supplies the ranks.
         for table in sorted(tables, key=lambda name: name == "drift_segments"):
-            self._rewrite_rows(table, is_segment, {"segment_value": "masked", "message": message}, ranks)
+            self._rewrite_rows(table, is_segment, {"segment_value": "masked"}, ranks)
+
+    def _rewrite_alerts(self, table: str, condition: str, rewrite: AlertRewrite) -> None:
+        """Replace the message and the details of the rows that meet `condition`."""
+        keys = "coalesce(segment_value, '')", "message", "coalesce(details, '')"
+        rows: list[Any] = self.engine.fetch_values(
+            f"""select distinct {keys[0]} as segment_key, message, {keys[2]} as details_key, recommendation
+            from {self._select_stored(table)} where {self.is_own} and {condition}"""
+        )
+        replacements = {}
+        for value, message, details, recommendation in rows:
+            stored_text = AlertText(*split_message(message, recommendation))
+            alert, text = rewrite(value, parse_alert(details) if details else None, stored_text)
+            new_message = text.finding if table == "drift_incidents" else text.message
+            replacements[value, message, details] = new_message, serialize_alert(alert) if alert else ""
+        if not replacements:
+            return
+        literals = "), (".join(", ".join(map(self.quote, (*key, *new))) for key, new in replacements.items())
+        join = f"""inner join (values ({literals}))
+            as rewrites (old_value, old_message, old_details, new_message, new_details)
+            on old_value = {keys[0]} and old_message = {keys[1]} and old_details = {keys[2]}"""
+        self._rewrite_rows(
+            table, condition, {"message": "new_message", "details": "nullif(new_details, '')"}, join
+        )
 
     def _select_stored(self, table: str) -> str:
         return f"({self.reports.select_stored(table)}) as stored"

@@ -103,19 +103,18 @@ class ReportTables:
         replaces = model.meta.get("replaces", "window")
         if replaces in ("nothing", "table"):
             return "true" if replaces == "table" else "false"
-        names = [monitor.name for monitor in run.monitors if monitor.is_rebuild]
+        if replaces == "run":
+            return self._is_in("stored", [monitor.name for monitor in run.monitors])
         if replaces == "latest":
-            names += [
-                monitor.name
-                for monitor in run.monitors
-                if any(window.is_latest for window in monitor.windows)
-            ]
-            # This also removes the versions that no longer serve.
-            names = [*names, *run.errors, *run.retired]
-            owned = (
-                render_is_own(self.dialect, "stored.monitor", name, run.variables.monitors) for name in names
-            )
-            return " or ".join(owned) or "false"
+            configured = run.variables.monitors
+
+            def render_is_any(names: Iterable[str]) -> str:
+                owned = (render_is_own(self.dialect, "stored.monitor", name, configured) for name in names)
+                return " or ".join(owned) or "false"
+
+            # This also removes the versions that no longer serve, and the monitors that are not configured.
+            return f"{render_is_any(run.replaced_latest_names)} or not ({render_is_any(configured)})"
+        names = [monitor.name for monitor in run.monitors if monitor.is_rebuild]
         conditions = [self._is_in("stored", names)]
         if replaces == "monitor":
             hint = self.dialect.get_broadcast_hint("names")

@@ -1,5 +1,6 @@
 """The state of one run: its plan, and the monitors that have failed."""
 
+import math
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -12,7 +13,10 @@ from tempfile import TemporaryDirectory
 from driftline.config.variables import RunVariables
 from driftline.engines.base import Engine
 from driftline.errors import DriftlineError, EngineError, RunError
-from driftline.incidents.records import Incident
+from driftline.findings.alerts import serialize_alert
+from driftline.health.coverage import Coverage
+from driftline.incidents.records import Incident, create_failure_alert
+from driftline.messages.alerts import render_alert
 from driftline.planning.plan import Monitor, MonitorSources, Weighting
 from driftline.runtime.progress import ProgressLog
 from driftline.runtime.project import Project
@@ -66,6 +70,10 @@ class Run:
         self.unchanged: list[str] = []
         # All stored incidents, once this run has updated them.
         self.incidents: list[Incident] = []
+        # By monitor, what was checked in the newest window.
+        self.coverages: dict[str, Coverage | None] = {}
+        # By monitor, its health and the reason, once this run has decided them.
+        self.healths: dict[str, tuple[str, str]] = {}
         self.weightings: dict[str, Weighting] = {}
         self.resources = ExitStack()
         self._plans: dict[str, MonitorSources] = {}
@@ -94,6 +102,16 @@ class Run:
         return bool(self.unchanged) and not self.sources and not self.variables.redacted
 
     @property
+    def replaced_latest_names(self) -> list[str]:
+        """The monitors whose rows on the newest window this run replaces, with those of their versions."""
+        names = [
+            monitor.name
+            for monitor in self.monitors
+            if monitor.is_rebuild or any(window.is_latest for window in monitor.windows)
+        ]
+        return [*names, *self.errors, *self.retired]
+
+    @property
     def alerting_errors(self) -> dict[str, DriftlineError]:
         """The errors of the monitors that are not retired."""
         return {name: error for name, error in self.errors.items() if name not in self.retired}
@@ -110,8 +128,11 @@ class Run:
 
     @property
     def due_monitors(self) -> list[Monitor]:
-        """The monitors that have windows to compute."""
-        return [monitor for monitor in self.monitors if monitor.windows]
+        """The monitors that have windows to compute. A version follows those whose rows it inherits."""
+        return sorted(
+            (monitor for monitor in self.monitors if monitor.windows),
+            key=lambda monitor: min((each.stop for each in monitor.inherited_buckets), default=-math.inf),
+        )
 
     @contextmanager
     def isolate_failure(self, *monitor_names: str) -> Iterator[None]:
@@ -155,6 +176,20 @@ class Run:
                 "window_count": 0,
                 "error_message": quote(error),
             }
+
+    def list_failure_alerts(self) -> Iterator[dict[str, str]]:
+        """Yield the SQL values of each failed monitor's row in drift_latest_alerts."""
+        for name, error in self.alerting_errors.items():
+            alert = create_failure_alert(error)
+            text = render_alert(alert)
+            values = {
+                "monitor": name,
+                "kind": alert.kind,
+                "severity": alert.severity,
+                "message": text.message,
+            }
+            values |= {"recommendation": str(text.recommendation), "details": serialize_alert(alert)}
+            yield {column: self.engine.dialect.quote_literal(value) for column, value in values.items()}
 
     def raise_errors(self) -> None:
         """Raise RunError if a monitor has failed."""

@@ -11,13 +11,19 @@ from driftline.alerts.adversarial import AucBaseline, remove_accepted
 from driftline.alerts.classification import MonitorClassifier
 from driftline.alerts.drivers import Driver, diagnose_driver
 from driftline.alerts.samples import WHOLE_TABLE, MonitorSamples
+from driftline.findings.alerts import Alert, Details
+from driftline.findings.checks import Check, CheckName, Reason
+from driftline.findings.details import AdversarialShift
+from driftline.incidents.records import ADVERSARIAL
 from driftline.planning.plan import Monitor, Window
 from driftline.runtime.run import Run
 from driftline.statistics.classifier import ClassifierDataset
 from driftline.statistics.processes import map_fits
 from driftline.statistics.window_fits import WindowFit, fit_window
 from driftline.steps.stored_alerts import StoredAlerts
-from driftline.steps.tables import open_samples, read_rows, to_table
+from driftline.steps.tables import filter_monitor, open_samples, read_rows, to_table
+
+MAX_NAMED_DRIVERS = 2
 
 
 @dataclass(frozen=True)
@@ -37,6 +43,7 @@ class AdversarialRow:
     auc_without_artefacts: float | None
     auc_alert_threshold: float | None
     is_alert: bool
+    is_new_level: bool
 
 
 @dataclass(frozen=True)
@@ -60,10 +67,11 @@ def validate_windows(
     stored_alerts: DuckDBPyRelation,
 ) -> pa.Table:
     """Fit a classifier for each window of each monitor that has `adversarial`."""
+    history = StoredAlerts(stored_alerts)
 
     def validate_monitor(monitor: Monitor) -> Iterator[AdversarialRow]:
         samples = open_samples(monitor, reference_sample, production_sample)
-        tracker = StoredAlerts(monitor, stored_alerts).track_classifier(None)
+        tracker = history.track_kind(monitor, ADVERSARIAL)
         classifier = MonitorClassifier(samples)
         baseline, windows = AucBaseline(classifier), monitor.windows if classifier.features else []
         datasets = (_create_datasets(samples, window) for window in windows)
@@ -75,8 +83,10 @@ def validate_windows(
                 if buckets.tolist() != list(window.baseline or ()):
                     fit = replace(fit, alerting_estimate=baseline.estimate_auc(window))
             if fit:
-                rows = list(_list_rows(baseline, window, fit))
-            tracker.record_kinds(window, ["adversarial"] if any(row.is_alert for row in rows) else [])
+                rows = list(_list_rows(baseline, window, fit, tracker.is_new_level(window)))
+            tracker.record_alerts(
+                window, [Alert(ADVERSARIAL, "warning", Details()) for row in rows if row.is_alert]
+            )
             yield from rows
 
     monitors = [monitor for monitor in run.due_monitors if monitor.settings.adversarial]
@@ -96,7 +106,9 @@ def _create_datasets(
     return dataset, classifier.create_balanced_dataset(*sides, features)
 
 
-def _list_rows(baseline: AucBaseline, window: Window, fit: WindowFit) -> Iterator[AdversarialRow]:
+def _list_rows(
+    baseline: AucBaseline, window: Window, fit: WindowFit, is_new_level: bool
+) -> Iterator[AdversarialRow]:
     classifier, monitor, alerting = baseline.classifier, baseline.monitor, fit.alerting_estimate
     is_alert, threshold = baseline.evaluate_alert(alerting, window) if alerting else (False, None)
     has_verdict = min(window.production_rows, window.reference_rows) >= monitor.settings.min_rows
@@ -119,7 +131,52 @@ def _list_rows(baseline: AucBaseline, window: Window, fit: WindowFit) -> Iterato
             auc_without_artefacts=alerting.auc if alerting else None,
             auc_alert_threshold=threshold,
             is_alert=is_alert and has_verdict,
+            is_new_level=is_new_level,
         )
+
+
+def list_adversarial_findings(
+    monitor: Monitor, adversarial: DuckDBPyRelation
+) -> Iterator[tuple[Window, Alert | Check]]:
+    """Yield the classifier's check in each window, and its alert."""
+    if not monitor.settings.adversarial:
+        return
+    accepted = {feature.feature_id for feature in monitor.features if feature.acceptances}
+    by_window: defaultdict[int, list[AdversarialRow]] = defaultdict(list)
+    for row in read_rows(
+        AdversarialRow, filter_monitor(adversarial, monitor).order("importance desc, feature")
+    ):
+        by_window[row.window_id].append(row)
+    for window in monitor.windows:
+        rows = by_window[window.window_id]
+        yield window, _create_check(monitor, window, rows[0] if rows else None)
+        if drivers := [
+            row for row in rows if row.is_alert and not row.artefact and row.feature_id not in accepted
+        ]:
+            first, *others = drivers[:MAX_NAMED_DRIVERS]
+            names = (first.feature, *(row.feature for row in others if 2 * row.importance > first.importance))
+            yield (
+                window,
+                Alert(ADVERSARIAL, "warning", AdversarialShift(first.auc_without_artefacts or 0, names)),
+            )
+
+
+def _create_check(monitor: Monitor, window: Window, row: AdversarialRow | None) -> Check:
+    if not window.production_rows:
+        reason = Reason.NO_ROWS
+    elif not window.reference_rows:
+        reason = Reason.NO_BASELINE
+    elif not any(feature.is_tabular and feature.column.production for feature in monitor.features):
+        reason = Reason.NO_FEATURES
+    elif not row or min(window.production_rows, window.reference_rows) < monitor.settings.min_rows:
+        reason = Reason.TOO_FEW_ROWS
+    elif row.auc_without_artefacts is None:
+        reason = Reason.NO_FEATURES
+    elif (threshold := row.auc_alert_threshold or monitor.settings.auc_threshold) >= 1:
+        reason = Reason.BASELINE_TOO_VARIABLE
+    else:
+        return Check(CheckName.ADVERSARIAL, None, threshold, Reason.NEW_LEVEL if row.is_new_level else None)
+    return Check(CheckName.ADVERSARIAL, reason=reason)
 
 
 def diagnose_drivers(adversarial: DuckDBPyRelation, signals: DuckDBPyRelation) -> pa.Table:

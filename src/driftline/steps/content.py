@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 from threadpoolctl import threadpool_limits
 
-from driftline.alerts import messages
 from driftline.alerts.acceptance import apply_acceptance
 from driftline.alerts.drift import DriftVerdict
 from driftline.alerts.features import Verdict
-from driftline.alerts.rules import DRIFT, Alert, Severity
+from driftline.alerts.rules import DRIFT
+from driftline.findings.alerts import parse_alert, serialize_alert
+from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import Feature, Monitor, Window
 from driftline.planning.sampling import CONTENT_ROWS_PER_BUCKET, REFERENCE_CONTENT_ROWS
 from driftline.runtime.progress import ProgressLog
@@ -42,15 +43,24 @@ class ContentTestRow:
     alert_score: float
     alert_threshold: float
     severity: str | None
-    message: str | None
+    details: str | None
+    is_new_level: bool
 
     def amend_verdict(self, verdict: Verdict, monitor: Monitor, window: Window, name: str) -> Verdict:
         """Return the verdict on the feature's missing values, with this test's added."""
-        verdict = replace(verdict, drift=DriftVerdict(None, self.alert_score, self.alert_threshold))
-        if not self.message:
+        check = Check(CheckName.DRIFT, name, self.alert_threshold)
+        if self.alert_threshold >= 1:
+            check = Check(CheckName.DRIFT, name, reason=Reason.BASELINE_TOO_VARIABLE)
+        verdict = replace(
+            verdict,
+            drift=DriftVerdict(None, self.alert_score, self.alert_threshold),
+            checks=[*verdict.checks, check.mark_new_level() if self.is_new_level else check],
+        )
+        if not self.details:
             return verdict
-        alert = Alert(DRIFT.kind, cast(Severity, self.severity), self.message, name, messages.CONTENT_ADVICE)
-        return verdict.add_alerts([apply_acceptance(monitor, window, alert)])
+        return verdict.add_alerts(
+            [apply_acceptance(monitor, window, parse_alert(self.details, self.severity))]
+        )
 
 
 class ContentReader:
@@ -98,9 +108,9 @@ class ContentReader:
 
 def run_content_tests(run: Run, samples: DuckDBPyRelation, stored_alerts: DuckDBPyRelation) -> pa.Table:
     """Compare each window's texts and embeddings with the reference's."""
+    history = StoredAlerts(stored_alerts)
 
     def score_monitor(monitor: Monitor) -> Iterator[ContentTestRow]:
-        history = StoredAlerts(monitor, stored_alerts)
         for feature in monitor.content_features:
             yield from _score_feature(
                 monitor, feature, ContentReader(monitor, feature, samples), history, run.progress
@@ -117,7 +127,7 @@ def _score_feature(
     with IMPORT_LOCK:
         from driftline.alerts.content import ContentEvaluator
 
-    tracker = history.track_classifier(feature.name)
+    tracker = history.track_kind(monitor, DRIFT.kind, feature.name)
     windows = [
         window
         for window in monitor.windows
@@ -150,8 +160,8 @@ def _score_feature(
             if not shift or not alerting_shift:
                 continue
             threshold, alert = evaluator.check_shift(alerting_shift, bool(tracker.get_open_kinds(window)))
-            tracker.record_kinds(window, [alert.kind] if alert else [])
-            severity, message = (alert.severity, alert.finding) if alert else (None, None)
+            tracker.record_alerts(window, [alert] if alert else [])
+            severity, details = (alert.severity, serialize_alert(alert)) if alert else (None, None)
             yield ContentTestRow(
                 feature.feature_id,
                 window.window_id,
@@ -160,5 +170,6 @@ def _score_feature(
                 alerting_shift.effect,
                 threshold,
                 severity,
-                message,
+                details,
+                tracker.is_new_level(window),
             )

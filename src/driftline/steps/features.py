@@ -46,6 +46,7 @@ class FeatureRow:
     is_masked: bool | None = None
     is_content: bool | None = None
     measure_of: str | None = None
+    is_required: bool | None = None
 
 
 def plan_features(
@@ -67,7 +68,6 @@ def plan_features(
             rows,
             _read_text_profiles(sample, monitor),
             _read_production_minimums(bucket_totals, monitor),
-            run.project.requires_all_features,
             task,
         ).plan()
         statuses = list_column_statuses(monitor, features, reasons)
@@ -138,4 +138,5 @@ def _create_row(monitor: Monitor, status: ColumnStatus) -> FeatureRow:
         is_masked=feature.is_masked,
         is_content=feature.type.content is not None,
         measure_of=feature.column.measure_of,
+        is_required=feature.is_required,
     )

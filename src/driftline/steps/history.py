@@ -41,6 +41,8 @@ def read_histories(windows: DuckDBPyRelation, columns: DuckDBPyRelation) -> defa
             is_watched_feature=row["role"] == "feature",
             was_checked=row["has_had_verdict"],
             is_lost=bool(row["is_lost"]),
+            # Formats 1 and 2 lack the column, and took a feature that production never had as training-only.
+            is_optional=row["role"] == "feature" and not row["is_required"],
             production_type=production_type,
             previous_production_type=previous_type,
             changed_at=row["changed_at"],
@@ -58,7 +60,10 @@ COPIED_WINDOW_COLUMNS = (
     "settings_id",
     "rows_id",
     "labels_id",
+    "distinct_rows_id",
     "auc_alert_threshold",
+    "number_of_alerts",
+    "requires_recovery",
     "is_complete",
     "is_provisional",
 )

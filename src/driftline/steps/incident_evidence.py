@@ -4,9 +4,10 @@ from collections import defaultdict
 from dataclasses import fields
 from typing import Any
 
-from driftline.alerts.samples import WHOLE_TABLE
-from driftline.incidents.evidence import Evidence, WindowAlert, WindowStatus
-from driftline.incidents.records import ADVERSARIAL, KIND_FAMILIES
+from driftline.findings.checks import CheckName
+from driftline.incidents.evidence import CheckResult, Evidence, WindowAlert, WindowStatus
+from driftline.incidents.records import ADVERSARIAL
+from driftline.runtime.monitor_names import render_is_own
 from driftline.runtime.run import Run
 
 # Among several alerting segments, one is responsible if it has this share of the feature's change.
@@ -24,75 +25,94 @@ class EvidenceReader:
         self.run = run
         self.tables = {name: model.table for name, model in run.project.models.items()}
         self.evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
-        self.fresh_alerts = f"""(
-            select alerts.*, monitor, window_start, window_end
-            from {self.tables["int_drift__alerts"]} as alerts
-            inner join {self.tables["int_drift__windows"]} as windows
-                on windows.monitor_id = alerts.monitor_id and windows.window_id = alerts.window_id)"""
+        self.monitor_ids = ", ".join(str(monitor.monitor_id) for monitor in run.monitors)
+        self.is_selected = " or ".join(
+            render_is_own(run.engine.dialect, "monitor", name, run.variables.monitors)
+            for name in dict.fromkeys(monitor.configured_name for monitor in run.monitors)
+        )
 
     def read_evidence(self) -> defaultdict[str, Evidence]:
-        """Return the evidence of each monitor of the run, by name."""
-        columns = ", ".join(field.name for field in fields(WindowAlert))
-        for evidence, row in self._fetch_rows(
-            self._select_current("drift_alerts", self.fresh_alerts, columns)
-        ):
-            evidence.alerts.append(WindowAlert(*row))
+        """Return the evidence of each monitor of the run and of all of its versions, by name."""
+        columns = ", ".join(field.name for field in fields(WindowAlert)[1:])
+        select = self._select_current("drift_alerts", self.tables["int_drift__alerts"], columns)
+        for monitor, *values in self._fetch_values(select):
+            self.evidence[monitor].alerts.append(WindowAlert(monitor, *values))
         alerts = [alert for each in self.evidence.values() for alert in each.alerts if not alert.is_harmless]
         if not alerts:
             return self.evidence
         self._read_windows()
         kinds, features = {alert.kind for alert in alerts}, {alert.feature or "" for alert in alerts} - {""}
-        if features:
-            self._read_unchecked_features(features)
+        self._read_checks(features)
+        if not all(each.has_checks(end) for each in self.evidence.values() for end in each.windows):
+            self._read_unchecked_subjects(features, kinds)
         if any("." in feature for feature in features):
             self._read_measures()
-        if any(alert.segment_column for alert in alerts):
+        if any(alert.segment_column and alert.kind != "performance" for alert in alerts):
             self._read_unchecked_segments()
+        if any(alert.segment_column and alert.kind == "performance" for alert in alerts):
+            self._read_unlabelled_segments()
         if features and any(monitor.settings.segments for monitor in self.run.monitors):
             self._read_responsible_segments()
         if ADVERSARIAL in kinds:
             self._read_drivers()
-        for kind in kinds:
-            if KIND_FAMILIES.get(kind) == "model":
-                self._read_unlabelled_windows(kind)
         return self.evidence
 
     def _read_windows(self) -> None:
         columns = ", ".join(field.name for field in fields(WindowStatus))
         select = self._select_current("drift_summary", self.tables["int_drift__summaries"], columns)
         for evidence, row in self._fetch_rows(select):
-            evidence.windows.append(WindowStatus(*row))
+            evidence.windows[row[0]] = WindowStatus(*row)
 
-    def _read_unchecked_features(self, features: set[str]) -> None:
-        fresh = f"(select * from {self.tables['int_drift__verdicts']} where segment_id = {WHOLE_TABLE})"
-        names = ", ".join(map(self.run.engine.dialect.quote_literal, sorted(features)))
-        rows = self._select_current("drift_features", fresh, "window_end, feature, status")
+    def _read_checks(self, features: set[str]) -> None:
+        fresh = f"""(select findings.*, monitor, window_end
+            from {self.tables["int_drift__findings"]} as findings
+            inner join {self.tables["int_drift__windows"]} as windows
+                on windows.monitor_id = findings.monitor_id and windows.window_id = findings.window_id
+            where outcome is not null)"""
+        columns = "window_end, feature, check_name, outcome, reason_code, detectable_effect"
+        select = f"""select * from ({self._select_current("drift_checks", fresh, columns)}) as checks
+            where feature is null or lower(feature) in ({self._render_names(features, "lower({})")})"""
+        for evidence, (end, feature, name, *result) in self._fetch_rows(select):
+            evidence.checks[end, feature and feature.lower(), name] = CheckResult(*result)
+
+    def _read_unchecked_subjects(self, features: set[str], kinds: set[str]) -> None:
         # The verdicts on the prediction and the target are stored as metrics.
-        select = f"""select monitor, window_end, feature from ({rows}) as features
-            where status <> 'ok' and feature in ({names})
+        select = f"""select monitor, window_end, feature from {self.tables["drift_features"]}
+            where status <> 'ok' and feature in ({self._render_names(features)})
             union all
             select metrics.monitor, window_end, column_name from {self.tables["drift_performance"]} as metrics
             inner join {self.tables["drift_columns"]} as outcomes
                 on outcomes.monitor = metrics.monitor and metric = role || '_drift'
             where alert is null"""
-        for evidence, (end, feature) in self._fetch_rows(select):
-            evidence.unchecked.add((end, feature, None, None))
+        for kind in sorted(kinds & MODEL_VERDICT_COLUMNS.keys()):
+            select += f""" union all select monitor, window_end, '{kind}'
+                from {self.tables["drift_performance"]}
+                where metric not in ('prediction_drift', 'target_drift')
+                group by monitor, window_end having count({MODEL_VERDICT_COLUMNS[kind]}) = 0"""
+        for evidence, (end, subject) in self._fetch_rows(select):
+            evidence.unchecked_subjects.add((end, subject))
 
     def _read_unchecked_segments(self) -> None:
         # An alert without a feature says that the segment is empty, so any row of it is a verdict.
         select = f"""select distinct segments.monitor, segments.window_end, alerts.feature,
-                segments.segment_column, segments.segment_value
+                segments.segment_column, segments.segment_value, segments.alert_threshold
             from {self.tables["drift_segments"]} as segments
             inner join (
-                select distinct monitor, feature, segment_column, segment_value
-                from {self.tables["drift_alerts"]}
+                select distinct feature, segment_column, segment_value from {self.tables["drift_alerts"]}
             ) as alerts
-                on alerts.monitor = segments.monitor and alerts.segment_column = segments.segment_column
+                on alerts.segment_column = segments.segment_column
                 and alerts.segment_value is not distinct from segments.segment_value
             where (alerts.feature = segments.feature and segments.status <> 'ok')
                 or (alerts.feature is null and segments.status = 'no_data')"""
-        for evidence, (end, feature, column, value) in self._fetch_rows(select):
-            evidence.unchecked.add((end, feature, column, value))
+        for evidence, (end, feature, column, value, threshold) in self._fetch_rows(select):
+            evidence.unchecked_segments[end, feature or CheckName.VOLUME, column, value] = threshold
+
+    def _read_unlabelled_segments(self) -> None:
+        select = f"""select monitor, window_end, segment_column, segment_value
+            from {self.tables["drift_segment_performance"]}
+            group by monitor, window_end, segment_column, segment_value having count(is_worse) = 0"""
+        for evidence, (end, column, value) in self._fetch_rows(select):
+            evidence.unchecked_segments[end, CheckName.PERFORMANCE, column, value] = None
 
     def _read_measures(self) -> None:
         select = f"""select monitor, max(window_end) as window_end, feature, measure_of
@@ -132,17 +152,15 @@ class EvidenceReader:
         for evidence, (end, feature, _) in self._fetch_rows(select, "importance_rank"):
             evidence.drivers[end].append(feature)
 
-    def _read_unlabelled_windows(self, kind: str) -> None:
-        select = f"""select monitor, window_end from {self.tables["drift_performance"]}
-            where metric not in ('prediction_drift', 'target_drift')
-            group by monitor, window_end having count({MODEL_VERDICT_COLUMNS[kind]}) = 0"""
-        for evidence, (end,) in self._fetch_rows(select):
-            evidence.unlabelled[kind].add(end)
+    def _render_names(self, names: set[str], template: str = "{}") -> str:
+        literals = map(self.run.engine.dialect.quote_literal, sorted(names))
+        return ", ".join(map(template.format, literals)) or "null"
 
     def _select_current(self, report: str, fresh: object, columns: str) -> str:
         """Return a report's rows, with those of `fresh` for the newest window, as drift_latest has them."""
         latest = f"""(select monitor as latest_monitor, window_end as latest_end
-            from {self.tables["int_drift__windows"]} where is_latest) as latest"""
+            from {self.tables["int_drift__windows"]}
+            where is_latest and monitor_id in ({self.monitor_ids})) as latest"""
         return f"""select monitor, {columns} from {self.tables[report]} as stored
             left join {latest} on latest_monitor = monitor
             where latest_end is null or window_end < latest_end
@@ -150,10 +168,11 @@ class EvidenceReader:
             select monitor, {columns} from {fresh} as fresh
             inner join {latest} on latest_monitor = monitor and latest_end = window_end"""
 
-    def _fetch_rows(self, select: str, order: str = "window_end") -> list[tuple[Evidence, list[Any]]]:
-        """Return each row of this run's monitors without its first column, which names the monitor."""
-        names = ", ".join(self.run.engine.dialect.quote_literal(each.name) for each in self.run.monitors)
-        rows = self.run.engine.fetch_values(
-            f"select * from ({select}) as evidence where monitor in ({names or 'null'}) order by {order}"
+    def _fetch_values(self, select: str, order: str = "window_end") -> list[Any]:
+        return self.run.engine.fetch_values(
+            f"select * from ({select}) as evidence where {self.is_selected} order by {order}"
         )
-        return [(self.evidence[str(monitor)], values) for monitor, *values in rows]
+
+    def _fetch_rows(self, select: str, order: str = "window_end") -> list[tuple[Evidence, list[Any]]]:
+        """Return each row without its first column, after the evidence of the monitor that it names."""
+        return [(self.evidence[monitor], values) for monitor, *values in self._fetch_values(select, order)]

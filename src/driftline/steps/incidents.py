@@ -5,14 +5,13 @@ from collections import defaultdict
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts import messages
 from driftline.alerts.acceptance import apply_acceptance
-from driftline.alerts.rules import Alert
 from driftline.config.durations import to_datetime
+from driftline.findings.alerts import Alert, Details
 from driftline.incidents.evidence import WindowAlert
-from driftline.incidents.records import MONITOR_ERROR, Incident
+from driftline.incidents.records import Incident
 from driftline.incidents.tracking import IncidentLedger, MonitorState
-from driftline.planning.plan import Monitor, Window
+from driftline.planning.plan import Monitor
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
 from driftline.steps.incident_evidence import EvidenceReader
@@ -21,56 +20,48 @@ from driftline.steps.tables import read_rows, to_table
 
 def update_incidents(run: Run, stored_incidents: DuckDBPyRelation) -> pa.Table:
     """Return all incidents. Those of a monitor that `drift_only` leaves out are unchanged."""
-    stored = defaultdict(list)
+
+    def get_family_name(name: str) -> str:
+        return find_configured_name(name, run.variables.monitors) or name
+
+    stored, plans = defaultdict(list), defaultdict(list)
     for incident in read_rows(Incident, stored_incidents):
-        stored[incident.monitor].append(incident)
-    monitors = {monitor.name: monitor for monitor in run.monitors}
+        stored[get_family_name(incident.monitor)].append(incident)
+    for monitor in run.monitors:
+        plans[monitor.configured_name].append(monitor)
     as_of = (run.variables.as_of or run.computed_at).replace(tzinfo=None, microsecond=0)
-    ledgers = {
-        name: IncidentLedger(name, stored[name], as_of, run.computed_at)
-        for name in sorted({*stored, *monitors, *run.errors})
-    }
-    evidence = EvidenceReader(run).read_evidence() if monitors else {}
-    for name, ledger in ledgers.items():
-        if name in monitors:
+    evidence = EvidenceReader(run).read_evidence() if plans else {}
+    run.incidents = []
+    for name in sorted({*stored, *plans, *map(get_family_name, run.errors)}):
+        ledger = IncidentLedger(name, stored[name], as_of, run.computed_at)
+        if name in plans:
+            family = {key: each for key, each in evidence.items() if get_family_name(key) == name}
             with run.isolate_failure(name):
-                ledger.record_evidence(evidence[name], _get_state(monitors[name]))
-                ledger.resolve_all("passed", MONITOR_ERROR)
-        if _is_retired(run, name, monitors):
-            ledger.resolve_all("retired")
-        elif name in run.errors:
-            ledger.record_error(f"{messages.MONITOR_ERROR}{run.errors[name]}")
-    run.incidents = [incident for ledger in ledgers.values() for incident in ledger.incidents.values()]
+                ledger.record_evidence(family, _get_state(run, plans[name]))
+        if name not in run.variables.monitors or name in run.retired:
+            ledger.retire_all()
+        else:
+            for failed_name, error in run.errors.items():
+                if get_family_name(failed_name) == name:
+                    ledger.record_error(failed_name, error)
+        run.incidents += ledger.incidents.values()
     return to_table(Incident, run.incidents)
 
 
-def _get_latest_window(monitor: Monitor | None) -> Window | None:
-    return next((window for window in monitor.windows if window.is_latest), None) if monitor else None
-
-
-def _get_state(monitor: Monitor) -> MonitorState:
-    latest = _get_latest_window(monitor)
+def _get_state(run: Run, monitors: list[Monitor]) -> MonitorState:
+    """`monitors` has a monitor's plan, followed by those of its versions."""
+    latest = next((window for each in monitors for window in each.windows if window.is_latest), None)
 
     def get_accepted_reason(alert: WindowAlert) -> str | None:
         if latest is None:
             return alert.accepted_reason
-        unaccepted = Alert(alert.kind, "warning", alert.message, alert.feature)
-        return apply_acceptance(monitor, latest, unaccepted).accepted_reason
+        unaccepted = Alert(alert.kind, "warning", Details(), alert.feature)
+        return apply_acceptance(monitors[-1], latest, unaccepted).accepted_reason
 
     return MonitorState(
         latest_end=to_datetime(latest.end) if latest else None,
-        is_first_run=monitor.is_rebuild or not monitor.history.windows,
-        computed_ends={to_datetime(window.end) for window in monitor.windows},
+        is_first_run=monitors[0].is_rebuild or not monitors[0].history.windows,
+        computed_ends={to_datetime(window.end) for each in monitors for window in each.windows},
         get_accepted_reason=get_accepted_reason,
+        failed_monitors=list(run.errors),
     )
-
-
-def _is_retired(run: Run, name: str, monitors: dict[str, Monitor]) -> bool:
-    """Return whether a monitor is past its `end`, is not configured, or is a version without rows."""
-    configured_name = find_configured_name(name, run.variables.monitors)
-    if configured_name is None or configured_name in run.retired:
-        return True
-    if configured_name == name or name in run.errors or _get_latest_window(monitors.get(name)):
-        return False
-    total_window = _get_latest_window(monitors.get(configured_name))
-    return bool(total_window and total_window.production_rows)

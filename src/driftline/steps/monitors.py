@@ -18,8 +18,13 @@ from driftline.planning.history import History
 from driftline.planning.plan import MonitorSources, Side, TimeRange
 from driftline.planning.schedule import create_schedule, shift_time
 from driftline.planning.tasks import parse_numeric_label
-from driftline.planning.windows import find_lookback_start, has_later_window, make_time_range
-from driftline.runtime.monitor_names import name_version
+from driftline.planning.windows import (
+    find_baseline_reach,
+    find_lookback_start,
+    has_later_window,
+    make_time_range,
+)
+from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
 from driftline.steps.history import read_histories
 from driftline.steps.sides import OpenedSide, SideOpener
@@ -96,20 +101,25 @@ def _plan_monitor(
         ):
             return []
     reference, production = _open_sides(opener, settings)
-    former_names = [
-        column.name
+    family = [
+        stored
         for stored_name, stored in histories.items()
-        if stored_name == name or stored_name.startswith(name_version(name, ""))
-        for column in stored.columns.values()
+        if find_configured_name(stored_name, run.variables.monitors) == name
     ]
+    former_names = [column.name for stored in family for column in stored.columns.values()]
+    fault_periods = sorted(
+        (window.start, window.end)
+        for stored in family
+        for window in stored.windows.values()
+        if window.requires_recovery and not is_rebuild
+    )
     resolved = ColumnResolver(settings, reference.columns, production.columns, former_names).resolve()
     _check_dimensions(run, reference.select, resolved.columns)
     lookback_start = None if is_rebuild else find_lookback_start(settings, schedule, history)
     time_ranges: tuple[TimeRange, ...] = ()
     if lookback_start is not None:
-        time_ranges = (
-            make_time_range(lookback_start - schedule.baseline_horizon * schedule.bucket_seconds, None),
-        )
+        reach = find_baseline_reach(schedule, fault_periods if schedule.previous else [], lookback_start)
+        time_ranges = (make_time_range(reach, None),)
     production_id = compute_production_id(settings)
     monitor = MonitorSources(
         name=name,
@@ -138,10 +148,13 @@ def _plan_monitor(
         lookback_start=lookback_start,
         is_total=False,
         version=None,
+        fault_periods=tuple(fault_periods),
+        inherited_buckets=(),
+        first_value_buckets={},
     )
     monitors = [monitor]
     if settings.version_column:
-        monitors = split_by_version(run, monitor, reference.columns, production.columns, histories)
+        monitors = split_by_version(run, monitor, reference.columns, production.columns, histories, family)
     return [replace(each, possible_flags=_find_possible_flags(run, each)) for each in monitors]
 
 

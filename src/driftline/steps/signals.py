@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cache, partial
 
@@ -12,9 +12,11 @@ from duckdb import DuckDBPyRelation
 
 from driftline.alerts.comparison import FeatureComparison, Score
 from driftline.alerts.descriptions import ChangeDescriber
-from driftline.alerts.features import Verdict, evaluate_feature
+from driftline.alerts.features import Verdict, evaluate_feature, list_check_names
 from driftline.alerts.rolling import MissingCounts, RollingComparison
 from driftline.alerts.samples import WHOLE_TABLE
+from driftline.findings.alerts import Alert, parse_alert, serialize_alert
+from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import Feature, Monitor, Window
 from driftline.runtime.run import Run
 from driftline.statistics.cells import AlignedCells
@@ -23,7 +25,7 @@ from driftline.steps.arrow_arrays import to_numpy
 from driftline.steps.cell_tables import CellReader
 from driftline.steps.content import ContentTestRow
 from driftline.steps.stored_alerts import StoredAlerts
-from driftline.steps.tables import open_samples, read_rows, read_segment_labels, to_table
+from driftline.steps.tables import filter_monitor, open_samples, read_rows, read_segment_labels, to_table
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,18 @@ class SignalRow:
     alert_index: int
     kind: str | None
     severity: str | None
-    finding: str | None
-    recommendation: str | None
+    details: str | None
     accepted_reason: str | None
+    requires_recovery: bool | None
+    # Each check's detectable effect and reason.
+    missing_values_effect: float | None
+    missing_values_reason: str | None
+    values_effect: float | None
+    values_reason: str | None
+    drift_effect: float | None
+    drift_reason: str | None
+    # Whether the rolling baseline has taken in a change that was still open.
+    is_new_level: bool
     alert_score: float | None
     alert_threshold: float | None
     similar_window_start: datetime | None
@@ -50,6 +61,21 @@ class SignalRow:
     production_mean: float | None
     production_std: float | None
     production_median: float | None
+
+    def get_alert(self) -> Alert | None:
+        """Return the row's alert, without its segment."""
+        if not self.details:
+            return None
+        alert = parse_alert(self.details, self.severity)
+        return replace(
+            alert, accepted_reason=self.accepted_reason, requires_recovery=bool(self.requires_recovery)
+        )
+
+    def list_checks(self, feature: Feature) -> Iterator[Check]:
+        """Yield the checks of a row on the whole table."""
+        for name in list_check_names(feature):
+            effect, reason = getattr(self, f"{name}_effect"), getattr(self, f"{name}_reason")
+            yield Check(name, feature.name, effect, Reason(reason) if reason else None)
 
 
 def evaluate_signals(
@@ -68,16 +94,20 @@ def evaluate_signals(
     # The whole table comes before its segments, and each window before the next.
     for score in read_rows(Score, scores.order("segment_id, window_id")):
         by_feature[score.feature_id][score.segment_id].append(score)
-    reader = CellReader(reference_cells, production_cells)
+    reader, history = CellReader(reference_cells, production_cells), StoredAlerts(stored_alerts)
     content = {(row.feature_id, row.window_id): row for row in read_rows(ContentTestRow, content_tests)}
 
     def evaluate_monitor(monitor: Monitor) -> Iterator[SignalRow]:
         samples = open_samples(monitor, reference_sample, production_sample)
         windows = {window.window_id: window for window in monitor.windows}
-        history, labels = StoredAlerts(monitor, stored_alerts), read_segment_labels(segments, monitor)
+        labels = read_segment_labels(segments, monitor)
         for feature in run.progress.track_items(monitor.features, f"{monitor.name}: checking feature"):
             cells = reader.read_cells(monitor, feature)
-            by_segment, whole_tracker = by_feature[feature.feature_id], history.track_column(feature.name)
+            by_segment, first_bucket = (
+                by_feature[feature.feature_id],
+                monitor.first_value_buckets.get(feature.column.index),
+            )
+            whole_tracker = history.track_column(monitor, feature.name, None, first_bucket)
             missing = _read_missing_counts(production_cells, feature) if monitor.is_rolling else None
             describer = ChangeDescriber(
                 feature, cache(partial(_read_labels, feature, reference_cells, production_cells))
@@ -87,22 +117,48 @@ def evaluate_signals(
                 arguments = (samples, describer, segment_id, cells.get(segment_id))
                 comparison, tracker = FeatureComparison(*arguments), whole_tracker
                 if segment_id != WHOLE_TABLE:
-                    tracker = history.track_column(feature.name, labels[segment_id])
+                    tracker = history.track_column(monitor, feature.name, labels[segment_id], first_bucket)
                     tracker.include_alerts(whole_tracker)
                 for score in segment_scores:
                     window = windows[score.window_id]
                     if missing and (buckets := tracker.select_baseline(window)) is not None:
                         comparison = RollingComparison(*arguments, buckets, missing(segment_id))
                     verdict = evaluate_feature(comparison, score, window, tracker, test_count)
-                    tracker.record_kinds(window, (alert.kind for alert in verdict.alerts))
+                    tracker.record_alerts(window, verdict.alerts)
                     if test := content.get((feature.feature_id, window.window_id)):
                         verdict = test.amend_verdict(verdict, monitor, window, feature.name)
                     whole_cells = cells.get(WHOLE_TABLE) if segment_id == WHOLE_TABLE else None
-                    yield from _list_rows(
-                        monitor, score, verdict, _compute_moments(feature, whole_cells, window)
-                    )
+                    moments = _compute_moments(feature, whole_cells, window)
+                    yield from _list_rows(monitor, score, verdict, tracker.is_new_level(window), moments)
 
     return to_table(SignalRow, run.collect_rows(run.due_monitors, evaluate_monitor))
+
+
+def list_feature_findings(
+    monitor: Monitor, signals: DuckDBPyRelation, segments: DuckDBPyRelation
+) -> Iterator[tuple[Window, Alert | Check]]:
+    """Yield the checks of each feature and window, and the alerts of the feature and of its segments."""
+    features = {feature.feature_id: feature for feature in monitor.features}
+    windows = {window.window_id: window for window in monitor.windows}
+    selected = f"segment_id = {WHOLE_TABLE} or kind is not null or is_new_level"
+    rows = read_rows(SignalRow, filter_monitor(signals, monitor).filter(selected).order("feature_id"))
+    labels = read_segment_labels(segments, monitor) if monitor.settings.segments else {}
+    new_levels = {(row.feature_id, row.window_id) for row in rows if row.is_new_level}
+    whole_reasons = defaultdict(list)
+    for row in rows:
+        if row.segment_id == WHOLE_TABLE and row.kind:
+            whole_reasons[row.feature_id, row.window_id].append(row.accepted_reason)
+    for row in rows:
+        window, key, alert = windows[row.window_id], (row.feature_id, row.window_id), row.get_alert()
+        if row.segment_id == WHOLE_TABLE:
+            for check in row.list_checks(features[row.feature_id]) if row.alert_index == 0 else ():
+                yield window, check.mark_new_level() if key in new_levels else check
+            yield from [(window, alert)] if alert else []
+        elif alert:
+            (column, value), reasons = labels[row.segment_id], whole_reasons[key]
+            # Where the whole feature alerts, only drift_segments lists its segments.
+            if not alert.feature or not reasons or (all(reasons) and not row.accepted_reason):
+                yield window, replace(alert, segment_column=column, segment_value=value)
 
 
 def _read_missing_counts(cells: DuckDBPyRelation, feature: Feature) -> Callable[[int], MissingCounts]:
@@ -135,13 +191,15 @@ def _compute_moments(feature: Feature, cells: AlignedCells | None, window: Windo
 
 
 def _list_rows(
-    monitor: Monitor, score: Score, verdict: Verdict, moments: tuple[Moments, Moments]
+    monitor: Monitor, score: Score, verdict: Verdict, is_new_level: bool, moments: tuple[Moments, Moments]
 ) -> Iterator[SignalRow]:
     alerts = [
-        (each.kind, each.severity, each.finding, each.recommendation, each.accepted_reason)
+        (each.kind, each.severity, serialize_alert(each), each.accepted_reason, each.requires_recovery)
         for each in verdict.alerts
     ]
     (reference, production), drift = moments, verdict.drift
+    checks = {check.name: (check.detectable_effect, check.reason) for check in verdict.checks}
+    unchecked = None, verdict.unchecked_reason
     for index, alert in enumerate(alerts or [(None, None, None, None, None)]):
         yield SignalRow(
             monitor.monitor_id,
@@ -150,6 +208,10 @@ def _list_rows(
             score.window_id,
             index,
             *alert,
+            *checks.get(CheckName.MISSING_VALUES, unchecked),
+            *checks.get(CheckName.VALUES, unchecked),
+            *checks.get(CheckName.DRIFT, unchecked),
+            is_new_level,
             drift.alert_score,
             drift.alert_threshold,
             drift.similar_window_start,

@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts import messages
 from driftline.alerts.classification import MonitorClassifier
 from driftline.config.columns import Role
 from driftline.config.settings import SPLIT_TYPES, SplitSettings
+from driftline.messages import notes
 from driftline.planning.plan import Feature, Monitor
 from driftline.runtime.run import Run
 from driftline.statistics.arrays import Mask
@@ -39,7 +39,7 @@ class SplitRow:
     top_drivers: str | None = None
     is_free_of_shift: bool | None = None
     is_recommended: bool = False
-    reason: str = messages.SPLIT_TOO_SMALL
+    reason: str = notes.SPLIT_TOO_SMALL
 
 
 def evaluate_splits(
@@ -125,12 +125,10 @@ def _recommend_split(rows: list[SplitRow]) -> Iterator[SplitRow]:
             yield row
             continue
         if row is best:
-            template = (
-                messages.SPLIT_NEAREST if abs(differences[row]) > FAR_AUC_DIFFERENCE else messages.SPLIT_BEST
-            )
+            template = notes.SPLIT_NEAREST if abs(differences[row]) > FAR_AUC_DIFFERENCE else notes.SPLIT_BEST
         elif row in tied:
-            template = messages.SPLIT_TIED
+            template = notes.SPLIT_TIED
         else:
-            template = messages.SPLIT_EASIER if differences[row] < 0 else messages.SPLIT_HARDER
-        gap = messages.SPLIT_GAP.format(split_auc=row.adversarial_auc, production_auc=row.production_auc)
+            template = notes.SPLIT_EASIER if differences[row] < 0 else notes.SPLIT_HARDER
+        gap = notes.SPLIT_GAP.format(split_auc=row.adversarial_auc, production_auc=row.production_auc)
         yield replace(row, is_recommended=row is best, reason=template.format(gap=gap))

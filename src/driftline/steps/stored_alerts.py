@@ -1,48 +1,93 @@
-"""Reads when each check of a monitor has alerted."""
+"""Reads when each check has alerted, and shares that among a monitor's versions."""
 
 from collections import defaultdict
+from collections.abc import Callable
 
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.incidents import IncidentTracker
 from driftline.alerts.rules import DRIFT, TYPE_CHANGE
 from driftline.config.durations import to_local_seconds
-from driftline.engines.dialects import DUCKDB
+from driftline.findings.alerts import Alert, Details, parse_alert
 from driftline.planning.plan import Monitor
+from driftline.planning.volume import get_range_mask
+from driftline.runtime.monitor_names import name_version
 
 # A column of `segments` and one of its values.
 type SegmentLabel = tuple[str, str | None]
+# A feature or None, and a segment or None.
+type Location = tuple[str | None, SegmentLabel | None]
+# Alerts by the end of their window.
+type WindowAlerts = dict[int, list[Alert]]
 
 
 class StoredAlerts:
-    """One monitor's stored alerts that this run keeps."""
+    """The stored alerts that this run keeps. One object serves all monitors of a step, in their order."""
 
-    def __init__(self, monitor: Monitor, stored_alerts: DuckDBPyRelation) -> None:
-        self.monitor = monitor
-        self._kinds: defaultdict[tuple[object, ...], dict[int, frozenset[str]]] = defaultdict(dict)
-        content_names = {feature.name for feature in monitor.content_features}
-        rows = stored_alerts.filter(
-            f"monitor = {DUCKDB.quote_literal(monitor.name)} "
-            "and (severity <> 'info' or accepted_reason is not null) "
-            f"and kind <> '{TYPE_CHANGE.kind}'"
+    def __init__(self, stored_alerts: DuckDBPyRelation) -> None:
+        self._stored: defaultdict[Location, defaultdict[str, WindowAlerts]] = defaultdict(
+            lambda: defaultdict(dict)
         )
-        for feature, column, value, kind, end in rows.select(
-            "feature, segment_column, segment_value, kind, window_end"
-        ).fetchall():
-            has_own_check = feature is None or (feature in content_names and kind == DRIFT.kind)
-            key = (feature, (column, value) if column else None, kind if has_own_check else None)
-            kinds, seconds = self._kinds[key], to_local_seconds(end)
-            kinds[seconds] = kinds.get(seconds, frozenset()) | {kind}
+        self._trackers: defaultdict[tuple[str, Location], list[IncidentTracker]] = defaultdict(list)
+        rows = stored_alerts.filter(
+            f"(severity <> 'info' or accepted_reason is not null) and kind <> '{TYPE_CHANGE.kind}'"
+        ).select(
+            """monitor, window_end, feature, segment_column, segment_value, kind, severity, accepted_reason,
+            case when requires_recovery then details end"""
+        )
+        for monitor, end, feature, column, value, kind, severity, reason, text in rows.fetchall():
+            details = parse_alert(text).details if text else Details()
+            alert = Alert(kind, severity, details, feature, None, None, reason, bool(text))
+            by_end = self._stored[feature, (column, value) if column else None][monitor]
+            by_end.setdefault(to_local_seconds(end), []).append(alert)
 
-    def track_column(self, name: str, segment: SegmentLabel | None = None) -> IncidentTracker:
-        """Return the tracker of a column's values. A segment also counts the alerts of the whole column."""
-        tracker = IncidentTracker(self.monitor, self._kinds[name, segment, None])
-        for key in [(name, None, None), (None, segment, "no_data")] if segment else []:
-            tracker.include_alerts(IncidentTracker(self.monitor, self._kinds[key]))
+    def track_column(
+        self,
+        monitor: Monitor,
+        name: str,
+        segment: SegmentLabel | None = None,
+        first_bucket: int | None = None,
+    ) -> IncidentTracker:
+        """Return the tracker of a column's values. A segment also counts the windows that it was empty in."""
+        is_content = any(feature.name == name for feature in monitor.content_features)
+        tracker = self._create_tracker(
+            monitor, (name, segment), lambda kind: not (is_content and kind == DRIFT.kind), first_bucket
+        )
+        if segment:
+            tracker.include_alerts(self.track_kind(monitor, "no_data", segment=segment))
         return tracker
 
-    def track_classifier(self, feature_name: str | None) -> IncidentTracker:
-        """Return the tracker of a feature's content, or with None that of adversarial validation."""
-        return IncidentTracker(
-            self.monitor, self._kinds[feature_name, None, DRIFT.kind if feature_name else "adversarial"]
-        )
+    def track_kind(
+        self, monitor: Monitor, kind: str, feature: str | None = None, segment: SegmentLabel | None = None
+    ) -> IncidentTracker:
+        """Return the tracker of a check with one kind of alert, such as a classifier's."""
+        return self._create_tracker(monitor, (feature, segment), kind.__eq__, None)
+
+    def _create_tracker(
+        self,
+        monitor: Monitor,
+        location: Location,
+        is_tracked: Callable[[str], bool],
+        first_bucket: int | None,
+    ) -> IncidentTracker:
+        stored, trackers = self._stored[location], self._trackers[monitor.configured_name, location]
+        sources = [stored[monitor.name]]
+        if monitor.inherited_buckets:
+            # The alerts on the rows that a version inherits keep them out of its baseline too.
+            volume, prefix = monitor.volume, name_version(monitor.configured_name, "")
+            ends = set(volume.ends[get_range_mask(volume.last_buckets, monitor.inherited_buckets)].tolist())
+            others = [each for name, each in stored.items() if name.startswith(prefix)]
+            sources += [
+                {end: alerts for end, alerts in each.items() if end in ends}
+                for each in others + [tracker.alerts for tracker in trackers]
+            ]
+        alerts = {
+            end: tracked
+            for source in sources
+            for end, listed in source.items()
+            if (tracked := [alert for alert in listed if is_tracked(alert.kind)])
+        }
+        tracker = IncidentTracker(monitor, alerts, first_bucket)
+        if monitor.version and monitor.is_rolling:
+            trackers.append(tracker)
+        return tracker

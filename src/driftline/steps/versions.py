@@ -19,8 +19,12 @@ def split_by_version(
     reference_columns: list[SourceColumn],
     production_columns: list[SourceColumn],
     histories: Mapping[str, History],
+    family: list[History],
 ) -> list[MonitorSources]:
-    """Return the total, and then a monitor for each version that production has."""
+    """Return the total, and then a monitor for each version that production has.
+
+    `family` has the histories of the monitor and all of its versions.
+    """
     reference_version, production_version = (
         _render_version(run, columns, str(monitor.settings.version_column))
         for columns in (reference_columns, production_columns)
@@ -35,7 +39,8 @@ def split_by_version(
             raise SettingsError(
                 f"its version {value!r} has the name of the monitor '{name}'. Rename that monitor."
             )
-        history = histories[name]
+        history = histories[name].inherit_columns(family, monitor.is_rolling or not reference_version)
+        condition = _render_condition(run, str(production_version), value)
         monitors.append(
             replace(
                 monitor,
@@ -45,7 +50,7 @@ def split_by_version(
                 production=_filter_side(run, monitor.production, production_version, value),
                 history=history,
                 is_rebuild=monitor.is_rebuild or history.has_interrupted_rebuild,
-                version=Version(monitor.name, value),
+                version=Version(monitor.name, value, monitor.production.select, condition),
             )
         )
     return monitors
@@ -80,5 +85,9 @@ def _list_versions(run: Run, monitor: MonitorSources, version: str) -> list[str 
 def _filter_side(run: Run, side: Side, version: str | None, value: str | None) -> Side:
     if version is None:
         return side
-    comparison = "is null" if value is None else f"= {run.engine.dialect.quote_literal(value)}"
-    return replace(side, select=f"select * from ({side.select}) as all_versions where {version} {comparison}")
+    condition = _render_condition(run, version, value)
+    return replace(side, select=f"select * from ({side.select}) as all_versions where {condition}")
+
+
+def _render_condition(run: Run, version: str, value: str | None) -> str:
+    return f"{version} is null" if value is None else f"{version} = {run.engine.dialect.quote_literal(value)}"

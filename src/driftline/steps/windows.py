@@ -8,24 +8,23 @@ from datetime import datetime
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts import messages
 from driftline.config.columns import Role
 from driftline.config.durations import to_datetime
 from driftline.config.fingerprints import hash_text
 from driftline.errors import MonitorDataError
+from driftline.messages import notes
 from driftline.planning.context import count_context_buckets
 from driftline.planning.inputs import compute_inputs_id, is_unchanged
 from driftline.planning.labels import learn_label_maturity
 from driftline.planning.plan import Monitor, MonitorSources, Reference
 from driftline.planning.sampling import REFERENCE_ROWS_PER_WINDOW, plan_reference_sampling
-from driftline.planning.schedule import shift_time
 from driftline.planning.tasks import OUTCOME_ROWS
-from driftline.planning.volume import BucketTotals, ProductionVolume
-from driftline.planning.windows import make_time_range, plan_windows, restrict_to_windows
+from driftline.planning.volume import ProductionVolume
+from driftline.planning.windows import plan_windows, restrict_to_windows
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
-from driftline.steps.arrow_arrays import to_numpy
 from driftline.steps.tables import read_rows, to_table
+from driftline.steps.volumes import read_volume
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,11 @@ class WindowRow:
     undated_rows: int
     reference_id: str
     rows_id: str
+    distinct_rows_id: str
     labels_id: str | None
     is_stored: bool
+    # Whether its stored scores stay, while its verdict on the model is replaced.
+    updates_metrics: bool
     is_latest: bool
 
 
@@ -80,32 +82,6 @@ class WindowUpdateRow:
     updates_metrics: bool
 
 
-@dataclass(frozen=True)
-class ProfiledPeriodRow:
-    """The period of a rolling monitor's log from which its columns are profiled."""
-
-    monitor: str
-    profiled_from: datetime
-    profiled_until: datetime | None
-
-
-def plan_profiled_periods(run: Run, bucket_totals: DuckDBPyRelation) -> pa.Table:
-    """Restrict each rolling monitor's `reference` to its first baseline, which is the same in every run."""
-
-    def plan(monitor: MonitorSources) -> Iterator[ProfiledPeriodRow]:
-        schedule, buckets = monitor.schedule, _read_volume(monitor, bucket_totals).buckets
-        if not len(buckets) and monitor.version:
-            run.remove_plan(monitor)
-        elif schedule.previous and len(buckets):
-            start = schedule.get_bucket_start(int(buckets[0]))
-            period = make_time_range(start, shift_time(start, schedule.previous, 1))
-            run.set_plan(replace(monitor, reference=replace(monitor.reference, time_ranges=(period,))))
-            yield ProfiledPeriodRow(monitor.name, period.start, period.end)
-
-    monitors = [monitor for monitor in run.sources if monitor.is_rolling or monitor.version]
-    return to_table(ProfiledPeriodRow, run.collect_rows(monitors, plan))
-
-
 def plan_run_windows(
     run: Run, reference_totals: DuckDBPyRelation, bucket_totals: DuckDBPyRelation
 ) -> pa.Table:
@@ -113,7 +89,7 @@ def plan_run_windows(
     totals = {row.monitor_id: row for row in read_rows(ReferenceTotalsRow, reference_totals)}
 
     def plan(sources: MonitorSources) -> None:
-        volume, version = _read_volume(sources, bucket_totals), sources.version
+        volume, version = read_volume(sources, bucket_totals), sources.version
         if version:
             total = next((each for each in run.monitors if each.name == version.monitor_name), None)
             if not total or not totals[sources.monitor_id].row_count:
@@ -165,16 +141,6 @@ def list_window_updates(run: Run) -> pa.Table:
     return to_table(WindowUpdateRow, rows)
 
 
-def _read_volume(monitor: MonitorSources, bucket_totals: DuckDBPyRelation) -> ProductionVolume:
-    columns = """cast(bucket as double), row_count, labelled_count, hash_sum, label_hash_sum, first_second,
-        missing_hash_sum"""
-    rows = (
-        bucket_totals.filter(f"monitor_id = {monitor.monitor_id}").order("bucket nulls last").select(columns)
-    )
-    totals = BucketTotals(*(to_numpy(column) for column in rows.to_arrow_table()))
-    return ProductionVolume(monitor.schedule, totals, monitor.history, monitor.lookback_start)
-
-
 def _plan_monitor(
     run: Run, sources: MonitorSources, totals: ReferenceTotalsRow, volume: ProductionVolume
 ) -> Monitor:
@@ -200,7 +166,7 @@ def _plan_monitor(
             and not window.is_stored
             and (stored.reference_id, stored.settings_id) != context
         ):
-            run.inform(messages.HISTORY_KEPT.format(monitor=sources.name, end=to_datetime(window.end)))
+            run.inform(notes.HISTORY_KEPT.format(monitor=sources.name, end=to_datetime(window.end)))
     window_count = (totals.covered_seconds or 0) / sources.schedule.window.mean_seconds
     if sources.get_column(Role.PREDICTION) and sources.get_column(Role.TARGET):
         window_count = max(window_count, OUTCOME_ROWS / REFERENCE_ROWS_PER_WINDOW)
@@ -235,6 +201,7 @@ def _plan_monitor(
 
 
 def _list_rows(monitor: Monitor) -> Iterator[WindowRow]:
+    updated_ends = {update.end for update in monitor.window_updates if update.updates_metrics}
     for window in monitor.windows:
         yield WindowRow(
             monitor_id=monitor.monitor_id,
@@ -253,7 +220,9 @@ def _list_rows(monitor: Monitor) -> Iterator[WindowRow]:
             undated_rows=monitor.volume.undated_rows,
             reference_id=monitor.reference_id,
             rows_id=window.rows_id,
+            distinct_rows_id=window.distinct_rows_id,
             labels_id=window.labels_id,
             is_stored=window.is_stored,
+            updates_metrics=window.end in updated_ends,
             is_latest=window.is_latest,
         )

@@ -1,11 +1,11 @@
-"""One row per alert in this run's windows."""
+"""One row per check and per alert in this run's windows."""
 
-from driftline.steps.alerts import gather_alerts
+from driftline.steps.findings import gather_findings
 
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
-    return gather_alerts(
+    return gather_findings(
         session,
         dbt.ref("int_drift__signals"),
         dbt.ref("int_drift__segments"),

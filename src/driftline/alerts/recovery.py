@@ -1,0 +1,34 @@
+"""Decides whether a data fault lasts, once the rows from before it are no longer available."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from driftline.alerts import rules
+from driftline.alerts.effects import STUCK_SHARE
+from driftline.findings.alerts import Alert
+from driftline.findings.details import ShareChange
+
+# An alert is not held once its difference has shrunk to this fraction.
+RECOVERED_FRACTION = 0.3
+
+
+def list_lasting_faults(open_alerts: Iterable[Alert], shares: Mapping[str, float]) -> list[Alert]:
+    """Return the open faults that a window still shows, against the shares that were stored with them.
+
+    `shares` has the window's share for each kind. That of `repeated_value` is its commonest value's.
+    """
+    lasting = []
+    for alert in open_alerts:
+        details = alert.details
+        if not alert.requires_recovery:
+            continue
+        if alert.kind in shares and isinstance(details, ShareChange):
+            if shares[alert.kind] - details.expected_share > RECOVERED_FRACTION * details.effect_size:
+                lasting.append(replace(alert, details=replace(details, share=shares[alert.kind])))
+        elif shares.get(rules.REPEATED_VALUE.kind, 0) >= STUCK_SHARE:
+            lasting.append(alert)
+    # Acceptance is applied anew, since a snooze may have expired.
+    return [
+        replace(alert, severity="warning", accepted_reason=None) if alert.accepted_reason else alert
+        for alert in lasting
+    ]

@@ -1,0 +1,136 @@
+"""int_drift__findings: gathers every check of each window, with its outcome, and every alert."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from driftline.alerts.acceptance import apply_acceptance
+from driftline.alerts.schema import check_schema
+from driftline.alerts.unscored_columns import BucketCounts, check_missing_values
+from driftline.alerts.volume import VolumeCalendar
+from driftline.alerts.windows import check_window_rows
+from driftline.findings.alerts import Alert, serialize_alert
+from driftline.findings.checks import Check, Outcome, decide_outcomes
+from driftline.health.coverage import assess_coverage
+from driftline.messages.alerts import render_alert
+from driftline.messages.checks import render_reason
+from driftline.planning.plan import Monitor, Window
+from driftline.runtime.run import Run
+from driftline.statistics.arrays import Floats
+from driftline.steps.adversarial import list_adversarial_findings
+from driftline.steps.arrow_arrays import to_numpy
+from driftline.steps.performance import list_performance_findings
+from driftline.steps.signals import list_feature_findings
+from driftline.steps.stored_alerts import StoredAlerts
+from driftline.steps.tables import filter_monitor, to_matrix, to_table
+
+
+@dataclass(frozen=True)
+class FindingRow:
+    """In one window, a check if it has an `outcome`, and otherwise an alert."""
+
+    monitor_id: int
+    window_id: int
+    feature: str | None
+    check_name: str | None = None
+    outcome: str | None = None
+    detectable_effect: float | None = None
+    reason_code: str | None = None
+    reason: str | None = None
+    kind: str | None = None
+    severity: str | None = None
+    message: str | None = None
+    segment_column: str | None = None
+    segment_value: str | None = None
+    recommendation: str | None = None
+    accepted_reason: str | None = None
+    details: str | None = None
+    requires_recovery: bool | None = None
+
+
+def gather_findings(
+    run: Run,
+    signals: DuckDBPyRelation,
+    segments: DuckDBPyRelation,
+    adversarial: DuckDBPyRelation,
+    performance: DuckDBPyRelation,
+    missing_counts: DuckDBPyRelation,
+    stored_alerts: DuckDBPyRelation,
+    reference_sample: DuckDBPyRelation,
+) -> pa.Table:
+    """Return the checks and alerts of this run's windows, and record what the newest ones covered."""
+    history = StoredAlerts(stored_alerts)
+
+    def list_findings(monitor: Monitor) -> Iterator[tuple[Window, Alert | Check]]:
+        calendar = VolumeCalendar(monitor, partial(_read_seconds, monitor, reference_sample))
+        for window in monitor.windows:
+            yield from ((window, each) for each in check_window_rows(monitor, window, calendar))
+            for status in monitor.column_statuses:
+                yield from ((window, each) for each in check_schema(status, window))
+        yield from _check_unscored_columns(monitor, missing_counts, history)
+        yield from list_feature_findings(monitor, signals, segments)
+        yield from list_performance_findings(monitor, performance)
+        yield from list_adversarial_findings(monitor, adversarial)
+
+    def gather_monitor(monitor: Monitor) -> Iterator[FindingRow]:
+        alerts: defaultdict[int, list[Alert]] = defaultdict(list)
+        checks: defaultdict[int, list[Check]] = defaultdict(list)
+        for window, finding in list_findings(monitor):
+            if isinstance(finding, Alert):
+                alerts[window.end].append(apply_acceptance(monitor, window, finding))
+            else:
+                checks[window.end].append(finding)
+        outcomes = {each.end: decide_outcomes(checks[each.end], alerts[each.end]) for each in monitor.windows}
+        run.coverages[monitor.name] = assess_coverage(monitor, outcomes)
+        for window in monitor.windows:
+            yield from _list_rows(monitor, window, outcomes[window.end], dict.fromkeys(alerts[window.end]))
+
+    return to_table(FindingRow, run.collect_rows(run.due_monitors, gather_monitor))
+
+
+def _list_rows(
+    monitor: Monitor, window: Window, outcomes: dict[Check, Outcome], alerts: Iterable[Alert]
+) -> Iterator[FindingRow]:
+    create_row = partial(FindingRow, monitor.monitor_id, window.window_id)
+    for check, outcome in outcomes.items():
+        reason = check.reason and render_reason(check.reason)
+        yield create_row(check.feature, check.name, outcome, check.detectable_effect, check.reason, reason)
+    for alert in alerts:
+        text = render_alert(alert)
+        yield create_row(
+            alert.feature,
+            kind=alert.kind,
+            severity=alert.severity,
+            message=text.message,
+            segment_column=alert.segment_column,
+            segment_value=alert.segment_value,
+            recommendation=text.recommendation,
+            accepted_reason=alert.accepted_reason,
+            details=serialize_alert(alert),
+            requires_recovery=alert.requires_recovery,
+        )
+
+
+def _read_seconds(monitor: Monitor, sample: DuckDBPyRelation) -> Floats:
+    seconds: Floats = to_numpy(filter_monitor(sample, monitor).select("seconds").to_arrow_table()[0])
+    return seconds
+
+
+def _check_unscored_columns(
+    monitor: Monitor, missing_counts: DuckDBPyRelation, history: StoredAlerts
+) -> Iterator[tuple[Window, Alert | Check]]:
+    if not (columns := monitor.unscored_columns):
+        return
+    rows = filter_monitor(missing_counts, monitor).order("bucket nulls last")
+    table = rows.select("is_production, cast(bucket as double), row_count, missing_counts").to_arrow_table()
+    is_production, buckets, row_counts = (to_numpy(column) for column in table.columns[:3])
+    for column, counts in zip(columns, to_matrix(table["missing_counts"], len(columns)).T, strict=True):
+        both_sides = BucketCounts(buckets, row_counts, counts)
+        sides = both_sides.select(~is_production), both_sides.select(is_production)
+        yield from check_missing_values(
+            monitor, column.name, *sides, history.track_column(monitor, column.name)
+        )

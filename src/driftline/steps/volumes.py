@@ -1,0 +1,30 @@
+"""Reads a monitor's rows of int_drift__bucket_totals."""
+
+from duckdb import DuckDBPyRelation
+
+from driftline.planning.plan import MonitorSources
+from driftline.planning.volume import BucketTotals, ProductionVolume
+from driftline.steps.arrow_arrays import to_numpy
+
+COLUMNS = """cast(bucket as double), row_count, labelled_count, hash_sum, label_hash_sum, first_second,
+    missing_hash_sum, distinct_hash_sum"""
+
+
+def read_volume(monitor: MonitorSources, bucket_totals: DuckDBPyRelation) -> ProductionVolume:
+    """Return a monitor's row counts, with those that it inherits from the other versions."""
+    totals, inherited = _read_totals(monitor.monitor_id, bucket_totals), monitor.inherited_buckets
+    if inherited:
+        totals = totals.add_inherited(_read_totals(monitor.total_id, bucket_totals), inherited)
+    comparable = [
+        window
+        for window in monitor.history.windows.values()
+        if window.production_id == monitor.production_id and not monitor.is_rebuild
+    ]
+    return ProductionVolume(
+        monitor.schedule, totals, monitor.history, monitor.lookback_start, comparable, inherited
+    )
+
+
+def _read_totals(monitor_id: int, bucket_totals: DuckDBPyRelation) -> BucketTotals:
+    rows = bucket_totals.filter(f"monitor_id = {monitor_id}").order("bucket nulls last").select(COLUMNS)
+    return BucketTotals(*(to_numpy(column) for column in rows.to_arrow_table()))
