@@ -41,11 +41,9 @@ RUN_KEYS = {
 }
 HISTORY_TABLES = [name for name, key in KEYS.items() if "window_end" in key and "latest" not in name]
 
-# Each dbt run is a process of its own, forked from one that has paid for the imports.
+# Each dbt run is a process of its own, forked from one that has paid for the imports and for a first parse.
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(
-    ["dbt.cli.main", "dbt.adapters.duckdb", "dbt_driftline.invocation", "sklearn.ensemble", "project"]
-)
+PROCESSES.set_forkserver_preload(["warm_dbt"])
 
 
 class Project:
@@ -105,6 +103,8 @@ class EmbeddedProject(Project):
     def __init__(self, path, database=":memory:"):
         super().__init__(path)
         self.connection, self.warnings = duckdb.connect(database), []
+        # The xdist workers already occupy every core.
+        self.connection.execute("set threads = 1")
 
     def connect(self):
         return nullcontext(self.connection)
