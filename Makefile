@@ -16,21 +16,35 @@ UV_INDEX_SETTING = $(if $(UV_DEFAULT_INDEX),UV_DEFAULT_INDEX='$(UV_DEFAULT_INDEX
 RUN_UV = $(UV_INDEX_SETTING) $(UV) --quiet --system-certs
 INSTALL = $(RUN_UV) pip install --compile-bytecode --python $(VENV) --constraint requirements.lock --editable
 
-.PHONY: demo test test-slow test-engines benchmark lint format lock
+# The two workers occupy two cores, so the libraries' own thread and process pools would only contend.
+SINGLE_THREADED = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1
+PYTEST = $(SINGLE_THREADED) $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder -ra
+LOCAL_TESTS = tests/unit tests/models tests/dbt
+ALL_TESTS = $(LOCAL_TESTS) tests/browser tests/install tests/engines
+
+.PHONY: demo test test-ci test-all test-suites test-engines benchmark lint format lock
 
 demo: $(VENV)/installed
 	$(BIN)/driftline demo demo
 
 test: $(VENV)/installed
-	$(BIN)/pytest -n 2 --dist loadfile -m "not slow" tests/unit tests/models tests/dbt tests/browser
+	$(PYTEST) -m "not ci and not slow" $(LOCAL_TESTS)
 
-# Lists each install route for each Python version, and the reason for any skip.
-test-slow: $(VENV)/installed
-	@$(UV_INDEX_SETTING) $(BIN)/pytest -n 2 --dist loadgroup --verbose -ra -m slow tests/models tests/dbt tests/install
+# What .ci/run adds to `make test`. It needs Chromium and PostgreSQL's server.
+test-ci: $(VENV)/installed-postgres
+	@$(UV_INDEX_SETTING) $(PYTEST) -m "ci and not slow" $(ALL_TESTS)
+
+# Everything. `.ci/install --all` installs what it needs.
+test-all:
+	$(MAKE) --keep-going lint test-suites test-dashboard
+
+# One pytest session, so that a worker runs the other tests while Spark occupies the first.
+test-suites: $(VENV)/installed-engines
+	@$(UV_INDEX_SETTING) $(PYTEST) --durations=25 $(ALL_TESTS)
 
 # Starts PostgreSQL and Spark on loopback. It needs PostgreSQL's server and Java 17 or later.
 test-engines: $(VENV)/installed-engines
-	$(BIN)/pytest -n 2 --dist loadgroup -o pythonpath="tests/support benchmarks" tests/engines
+	$(PYTEST) tests/engines
 
 # Prints the tables of docs/performance.md. It needs what test-engines needs, and Python 3.11 to 3.13.
 benchmark: $(VENV)/installed-engines
@@ -71,8 +85,12 @@ $(VENV)/installed-lint: $(VENV)/installed
 	@$(INSTALL) ".[lint]"
 	@touch $@
 
-$(VENV)/installed-engines: $(VENV)/installed
-	@$(INSTALL) ".[postgres,spark]"
+$(VENV)/installed-postgres: $(VENV)/installed
+	@$(INSTALL) ".[postgres]"
+	@touch $@
+
+$(VENV)/installed-engines: $(VENV)/installed-postgres
+	@$(INSTALL) ".[spark]"
 	@touch $@
 
 include dashboards/dashboard.mk

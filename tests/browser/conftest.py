@@ -8,7 +8,10 @@ from driftline.cli.main import main
 
 
 # A module's scope, because Playwright's event loop would break the tests of other modules that start one.
-@pytest.fixture(scope="module", params=["chromium", "firefox"])
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param("chromium", marks=pytest.mark.ci), pytest.param("firefox", marks=pytest.mark.slow)],
+)
 def driver(request, tmp_path_factory):
     if request.param == "chromium":
         with launch_chromium() as browser:

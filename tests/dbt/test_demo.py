@@ -16,6 +16,8 @@ from driftline.demo.example import copy_example
 from driftline.package_files import PACKAGE_DIRECTORY
 from driftline.reporting.tables import REPORT_TABLES
 
+pytestmark = pytest.mark.ci
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
@@ -101,6 +103,7 @@ def test_the_documented_queries_find_rows(demo, page):
         assert run_query(demo, sql.replace("from training_set", "from main.training_set")), sql
 
 
+@pytest.mark.slow
 def test_the_embedded_runner_builds_the_same_reports(demo, tmp_path):
     copy_example(tmp_path)
     build_example(tmp_path, warn=pytest.fail, report_progress=lambda step, step_count: None)

@@ -10,6 +10,8 @@ import pytest
 from feeds import DAILY, ONE_TO_FOUR, load_arrivals, load_full_monitors, make_feed
 from project import HISTORY_TABLES, KEYS, assert_same_reports
 
+pytestmark = pytest.mark.ci
+
 WORK_MODELS = (
     "monitors reference_totals windows reference_sample features reference_cells adversarial signals"
 )

@@ -1,5 +1,6 @@
 """dbt and the embedded runner give the same report tables."""
 
+import pytest
 from feeds import load_arrivals, load_full_monitors
 from project import KEYS, assert_same_reports
 from varied_monitors import load_varied_monitors
@@ -22,6 +23,7 @@ def test_every_report_is_the_same_after_a_sequence_of_runs(dbt_project, project)
     assert_same_reports(expected, actual)
 
 
+@pytest.mark.ci
 def test_rolling_baselines_versions_and_content_are_the_same(dbt_project, project):
     for each in (project, dbt_project):
         each.run(load_varied_monitors(each))

@@ -1,10 +1,13 @@
 """No file that a run, a report or an export writes holds a personal value."""
 
+import pytest
 import yaml
 from personal_data import MARKS, draw_people, find_marked_tables
 from plotly.offline import get_plotlyjs
 
 from driftline.cli.main import main
+
+pytestmark = pytest.mark.ci
 
 
 def test_no_table_log_or_compiled_file_holds_a_personal_value(dbt_project):

@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 
+import pytest
 from faulty_feeds import run_through_day
 from notification_servers import start_webhook_server
 from project import assert_same_reports
+
+pytestmark = pytest.mark.ci
 
 FAULTS = {day: {"missing": 1, "region": "north"} for day in (2, 3)}
 SNOOZE = {"feature": "price", "kinds": ["missing_values"], "until": "2024-03-10", "reason": "{{ 7 }} is due."}

@@ -1,7 +1,10 @@
 """Every kind of relation as either side, dbt's other commands, and a project's own configuration."""
 
 import pandas as pd
+import pytest
 from project import assert_same_reports
+
+pytestmark = pytest.mark.ci
 
 SOURCES = """
 sources:

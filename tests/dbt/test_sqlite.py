@@ -7,9 +7,12 @@ import sys
 from contextlib import closing
 
 import duckdb
+import pytest
 
 from driftline.demo.dbt_process import install_package, run_dbt
 from driftline.package_files import PACKAGE_DIRECTORY
+
+pytestmark = pytest.mark.ci
 
 
 def execute_script(path, script):

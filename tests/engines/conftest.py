@@ -9,8 +9,12 @@ SPARK_SETTINGS = QUICK_SPARK | {"spark.master": "local[2]"}
 
 
 def pytest_itemcollected(item):
-    """Keep the tests that share one Spark on one xdist worker, and all others on the second."""
-    item.add_marker(pytest.mark.xdist_group("spark" if "[spark" in item.name else "others"))
+    """Keep the tests that share a server on one xdist worker, and select the parity run of `make test-ci`."""
+    engine = item.callspec.params["host"] if "host" in item.fixturenames else None
+    if engine:
+        item.add_marker(pytest.mark.xdist_group(engine))
+    is_parity_test = engine == "postgres" and "untidy_project" in item.fixturenames
+    item.add_marker(pytest.mark.ci if is_parity_test else pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", params=["postgres", "spark"])

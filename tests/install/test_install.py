@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -12,8 +13,6 @@ import duckdb
 import pytest
 
 from driftline.package_files import PACKAGE_DIRECTORY
-
-pytestmark = pytest.mark.slow
 
 ENVIRONMENT = os.environ | {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DO_NOT_TRACK": "1"}
 DBT = Path(sys.executable).with_name("dbt")
@@ -28,11 +27,11 @@ def run_command(*command, cwd=None):
 
 
 def create_environment(version, directory):
-    """Return the script directory of a new virtual environment, or skip if the interpreter is missing."""
+    """Return the script directory of a new virtual environment, or fail if the interpreter is missing."""
     command = [UV, "python", "find", "--system", "--no-project", version]
     result = subprocess.run(command, capture_output=True, text=True)
     if result.returncode:
-        pytest.skip(f"Python {version} is not installed. `uv python install {version}` downloads it.")
+        pytest.fail(f"Python {version} is not installed. `uv python install {version}` downloads it.")
     run_command(result.stdout.strip(), "-m", "venv", directory)
     return directory / "bin"
 
@@ -101,7 +100,11 @@ def wheel(tmp_path_factory, repository):
 @pytest.fixture(
     scope="module",
     params=[
-        pytest.param((version, route), id=f"python{version}-{route}", marks=pytest.mark.xdist_group(version))
+        pytest.param(
+            (version, route),
+            id=f"python{version}-{route}",
+            marks=[pytest.mark.slow, pytest.mark.xdist_group(version)],
+        )
         for version in ("3.14", "3.15")
         for route in ("git", "wheel")
     ],
@@ -115,6 +118,8 @@ def base_scripts(request, tmp_path_factory, repository):
     return scripts
 
 
+@pytest.mark.ci
+@pytest.mark.xdist_group("3.14")
 def test_the_wheel_holds_the_whole_dbt_package(wheel, repository):
     paths = ("dbt_project.yml", "macros", "models", "python_checks", "tests/dbt/*.sql")
     expected = run_command("git", "ls-files", *paths, cwd=repository).split()
@@ -168,6 +173,7 @@ def test_demo_report_and_export_work_without_dbt(base_scripts, tmp_path):
     assert (tmp_path / "drift_export/drift_summary.parquet").is_file()
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("3.14")
 def test_a_plain_install_keeps_an_existing_dbt(tmp_path, wheel):
     scripts = create_environment("3.14", tmp_path / "venv")
@@ -183,13 +189,20 @@ def assert_demo_runs_dbt(scripts, directory):
     assert "needs a look" in run_command(scripts / "driftline", "report", cwd=directory / "driftline-demo")
 
 
+@pytest.mark.ci
 @pytest.mark.xdist_group("3.14")
-def test_pip_installs_the_dbt_extra_behind_a_mirror_on_python_3_14(tmp_path, wheel):
+def test_pip_installs_the_dbt_extra_behind_a_mirror_on_python_3_14(tmp_path, wheel, repository):
+    """With the minimum version of pydantic, on which the tests of the settings must pass too."""
+    dependencies = tomllib.loads((repository / "pyproject.toml").read_text())["project"]["dependencies"]
+    [pydantic] = [name.replace(">=", "==") for name in dependencies if name.startswith("pydantic>=")]
     scripts = create_environment("3.14", tmp_path / "venv")
-    run_command(scripts / "pip", "install", "--only-binary", "dbt-core-experimental-parser", f"{wheel}[dbt]")
+    options = ["--only-binary", "dbt-core-experimental-parser"]
+    run_command(scripts / "pip", "install", *options, f"{wheel}[dbt]", pydantic, "pytest", "pytest-xdist")
     assert_demo_runs_dbt(scripts, tmp_path)
+    run_command(scripts / "pytest", "--basetemp", tmp_path / "pytest", "tests/unit/config", cwd=repository)
 
 
+@pytest.mark.slow
 @pytest.mark.xdist_group("3.15")
 def test_uv_installs_the_dbt_extra_behind_a_mirror_on_python_3_15(tmp_path, wheel):
     """pip refuses dbt on 3.15, which its dependency metricflow excludes."""
@@ -200,12 +213,14 @@ def test_uv_installs_the_dbt_extra_behind_a_mirror_on_python_3_15(tmp_path, whee
     assert_demo_runs_dbt(scripts, tmp_path)
 
 
+@pytest.mark.slow
 def test_a_project_that_names_the_git_url_gets_reports(user_project):
     run_command(DBT, "deps", cwd=user_project)
     run_command(DBT, "build", cwd=user_project)
     assert read_scores(user_project / "shop.duckdb") == pytest.approx({"x": 0.5, "colour": 0})
 
 
+@pytest.mark.slow
 def test_the_clone_is_a_dbt_project(tmp_path, repository):
     clone = tmp_path / "clone"
     run_command("git", "clone", repository, clone)

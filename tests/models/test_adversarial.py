@@ -112,7 +112,7 @@ def test_row_order_and_threads_change_nothing(reports, project):
         name: (*(side.sample(frac=1, random_state=3) for side in PAIRS[name][:2]), *PAIRS[name][2:])
         for name in names
     }
-    project.query("set threads = 1")
+    project.query("set threads = 4")
     project.run(project.load_monitors(shuffled))
     again = project.read_reports()
     assert_same_reports(
@@ -120,6 +120,7 @@ def test_row_order_and_threads_change_nothing(reports, project):
     )
 
 
+@pytest.mark.ci
 def test_a_planted_driver_ranks_first(project):
     """A hundred daily windows, each with one feature moved by half a deviation or with its labels tilted."""
     names = [*"abcdefg", "label"]

@@ -167,6 +167,7 @@ def test_a_call_changes_no_global_state(report, capfd):
     assert tuple(capfd.readouterr()) == ("", "")
 
 
+@pytest.mark.ci
 def test_concurrent_calls_give_the_results_of_sequential_calls():
     def compute_scores(shift):
         report = driftline.compare(REFERENCE, draw_rows(2, shift))
@@ -187,6 +188,7 @@ def test_the_documented_examples_run(tmp_path, monkeypatch):
     assert (tmp_path / "drift.html").is_file()
 
 
+@pytest.mark.slow
 def test_the_example_notebook_runs_and_displays_a_report():
     notebook = nbformat.read(PACKAGE_DIRECTORY / "examples/notebook.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=PACKAGE_DIRECTORY / "examples", timeout=300)

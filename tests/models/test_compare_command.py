@@ -16,6 +16,8 @@ from scipy.stats import ks_2samp
 
 from driftline.cli.main import main
 
+pytestmark = pytest.mark.ci
+
 FILES = ("train.parquet", "live.parquet")
 
 

@@ -13,6 +13,8 @@ import driftline
 from driftline.cli.main import main
 from driftline.errors import MonitorDataError, SettingsError
 
+pytestmark = pytest.mark.ci
+
 ROLLING = {"time_column": "ts", "adversarial": False}
 VERSIONS = {"version_column": "model", "adversarial": False}
 CONTENT = {"review": "text", "vector": "embedding"}

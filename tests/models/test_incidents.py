@@ -6,6 +6,8 @@ import pytest
 from faulty_feeds import SETTINGS, make_day, make_days, run_through_day
 from feeds import get_day
 
+pytestmark = pytest.mark.ci
+
 HALF_MISSING = {"missing": 0.5}
 SHIFTED = {"shift": 8}
 

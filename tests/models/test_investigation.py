@@ -6,6 +6,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
+pytestmark = pytest.mark.ci
+
 rng = np.random.default_rng(6)
 SHOPS = [f"s{i}" for i in range(10)]
 USUAL = np.array([0.03, 0.07, *[0.9 / 8] * 8])

@@ -12,6 +12,8 @@ from project import FileProject
 
 from driftline.cli.main import main
 
+pytestmark = pytest.mark.ci
+
 HALF_MISSING = {"missing": 0.5}
 OPENED, RESOLVED = "Driftline: 1 incident opened in sales", "Driftline: 1 incident resolved in sales"
 

@@ -11,6 +11,8 @@ from sklearn import metrics
 
 import driftline
 
+pytestmark = pytest.mark.ci
+
 MODEL = {"prediction_column": "predicted", "target_column": "actual"}
 WEEKLY = {"time_column": "at", "window": "7 days", "every": "7 days"}
 PROBABILITIES = {"probability_columns": {0: "p0", 1: "p1", 2: "p2"}}

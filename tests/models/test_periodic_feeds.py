@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+pytestmark = pytest.mark.ci
+
 rng = np.random.default_rng(7)
 
 

@@ -6,6 +6,8 @@ import pytest
 from project import HISTORY_TABLES, EmbeddedProject, assert_same_reports
 from scipy import stats
 
+pytestmark = pytest.mark.ci
+
 FIRST_DAY, DAY = pd.Timestamp("2024-01-01"), pd.Timedelta(days=1)
 FAULT_DAY, DAY_COUNT, BASELINE_DAYS = 35, 70, 21
 ROLLING = {

@@ -10,6 +10,8 @@ from project import EmbeddedProject, assert_same_reports
 
 from driftline.engines.duckdb import DuckDBConnection
 
+pytestmark = pytest.mark.ci
+
 AS_OF = "2024-03-03"
 SETTINGS = {"reference": "training", "time_column": "day", "window": "1 day", "start": "2024-03-01"}
 MONITORS = {

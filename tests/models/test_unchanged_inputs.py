@@ -6,6 +6,8 @@ import pytest
 from feeds import DAILY, get_day
 from project import KEYS, EmbeddedProject, assert_same_reports
 
+pytestmark = pytest.mark.ci
+
 AS_OF = "2024-03-04 06:00"
 REFERENCE = pd.DataFrame({"x": np.arange(200) % 20, "note": "a", "version": np.arange(200) % 2})
 PRODUCTION = pd.concat([REFERENCE.assign(day=get_day(number)) for number in (1, 2, 3)], ignore_index=True)

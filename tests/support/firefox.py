@@ -33,7 +33,7 @@ KEYS = {"Tab": "\ue004", "Enter": "\ue007", "ArrowUp": "\ue013"}
 def launch_firefox(profile_directory):
     path = shutil.which("firefox-esr") or shutil.which("firefox")
     if path is None:
-        pytest.skip("there is no firefox-esr or firefox on PATH")
+        pytest.fail("there is no firefox-esr or firefox on PATH")
     lines = (f"user_pref({json.dumps(name)}, {json.dumps(value)});\n" for name, value in PREFERENCES.items())
     (profile_directory / "user.js").write_text("".join(lines))
     # The remote agent listens on loopback only.

@@ -51,6 +51,7 @@ NULL_CASES = {
 }
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("case", NULL_CASES)
 def test_statistics_are_unbiased_without_a_shift(generator, case):
     sample_side, *arguments = NULL_CASES[case]

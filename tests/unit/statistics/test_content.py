@@ -64,6 +64,7 @@ def test_detects_a_complete_change_in_30_rows(random):
     assert is_alert(compare_embeddings(draw_embeddings(random, 30), draw_embeddings(random, 30, 1)))
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize("copy_counts", [(1, 1), (3, 3), (1, 10)])
 def test_p_value_is_valid_with_duplicated_rows(random, copy_counts):
     p_values = []

@@ -3,11 +3,17 @@
 import os
 
 import numpy as np
+import pytest
 from joblib import cpu_count
 
 from driftline.statistics.classifier import ClassifierDataset
 from driftline.statistics.processes import MIN_PARALLEL_FITS, map_fits
 from driftline.statistics.window_fits import fit_window
+
+
+@pytest.fixture(autouse=True)
+def allow_all_cores(monkeypatch):
+    monkeypatch.delenv("LOKY_MAX_CPU_COUNT", raising=False)
 
 
 def test_results_and_their_order_do_not_depend_on_the_process():
