@@ -102,6 +102,7 @@ def test_an_unfinished_build_is_explained(project, run_report):
     assert "lacks drift_latest" in run_report()
 
 
+@pytest.mark.ci
 @pytest.mark.parametrize(("variables", "expected"), [({}, "in_prod"), ({"DBT_TARGET": "dev"}, "in_dev")])
 def test_a_dotenv_file_applies_unless_the_environment_overrides_it(project, variables, expected):
     (project.parent / ".env").write_text("DBT_TARGET=prod\n")
