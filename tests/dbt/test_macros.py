@@ -1,5 +1,9 @@
 """The public macros in a user's model."""
 
+import pytest
+
+pytestmark = pytest.mark.ci
+
 
 def test_users_can_call_the_macros_without_a_monitor(dbt_project):
     dbt_project.write(
