@@ -43,10 +43,10 @@ def make_daily_totals(last_value):
 
 def add_wandering_level(log):
     """Give `y` a level that is far from that of every other day."""
-    return log.assign(y=log["y"] + 100 * (log["day"] - get_day(0)).dt.days)
+    return log.assign(y=log["y"] + 100 * ((log["day"] - get_day(0)).dt.days * 37 % 101))
 
 
-WEEKDAYS = make_log(-30, 30).query("day.dt.weekday < 5")
+WEEKDAYS = make_log(-30, 30).query("day.dt.day_of_week < 5")
 EIGHT_WEEKS = TIMED | {"reference": {"previous": "8 weeks"}}
 # Production, and the settings.
 MONITORS = {
@@ -79,10 +79,8 @@ MONITORS = {
     "one_row_min_rows": (make_daily_totals(100), EIGHT_WEEKS | {"min_rows": 1}),
     "one_ordinary_row": (make_daily_totals(1010), EIGHT_WEEKS | {"min_rows": 1}),
     "short_history": (make_log(27, 30), ROLLING),
-    "earlier_incident": (
-        pd.concat([change_days(make_log(1, 29), 29, 29, x=lambda x: x + 0.6), make_log(30, 30, 40)]),
-        TIMED | {"accepted": [{"kinds": ["not_checked", "volume"], "reason": "Holiday."}]},
-    ),
+    # Its last day is a Saturday.
+    "earlier_incident": (change_days(WEEKDAYS, 29, 29, x=scale), TIMED),
 }
 
 

@@ -97,7 +97,7 @@ class Evidence:
         return (window_end, None, CheckName.ROW_COUNT) in self.checks
 
     def find_resolution(self, alert: WindowAlert, window: WindowStatus) -> Resolution | None:
-        """Return how a later window without `alert` ends it, or None if that window shows nothing about it."""
+        """Return how a later window without `alert` ends it, or None if it shows nothing about it."""
         end, name = window.window_end, get_check_name(alert.kind, alert.feature)
         if name == CheckName.UNDATED_ROWS:
             # Only a run's newest window has this check, so those of missed runs say nothing.

@@ -193,8 +193,11 @@ class ReplacementRules:
 
 
 def _can_gain_verdict(window: Window, old: StoredWindow) -> bool:
-    """Return whether a window had no verdict, and has gained rows or has no alert to lose."""
-    return old.status != "ok" and (window.production_rows > old.production_rows or not old.number_of_alerts)
+    """Return whether a window had no verdict, and has gained rows or is the newest with no alert to lose."""
+    has_grown = window.production_rows > old.production_rows or (
+        old.status == "no_history" and bool(window.baseline)
+    )
+    return old.status != "ok" and (has_grown or (window.is_latest and not old.number_of_alerts))
 
 
 def _name_outcomes(settings: MonitorSettings) -> str:
