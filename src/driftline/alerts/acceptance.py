@@ -29,3 +29,10 @@ def apply_acceptance(monitor: Monitor, window: Window, alert: Alert) -> Alert:
         # A snoozed fault is expected to end, so it does not become a rolling baseline.
         requires_recovery=alert.requires_recovery and all(entry.until for entry in entries),
     )
+
+
+def renew_alert(monitor: Monitor, window: Window, alert: Alert) -> Alert:
+    """Return an earlier window's alert for `window`, by which time its acceptance may have expired."""
+    if alert.accepted_reason:
+        alert = replace(alert, severity="warning", accepted_reason=None)
+    return apply_acceptance(monitor, window, alert)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from driftline.alerts import rules
-from driftline.alerts.acceptance import apply_acceptance
+from driftline.alerts.acceptance import apply_acceptance, renew_alert
 from driftline.alerts.comparison import FeatureComparison, Finding, Score
 from driftline.alerts.drift import DriftFinder, DriftVerdict
 from driftline.alerts.effects import CellCounts
@@ -119,7 +119,10 @@ def evaluate_feature(
 
     findings = [replace(each, alert=finish_alert(each.alert)) for each in findings]
     alerts = [finish_alert(presence.alert)] if presence else []
-    return verdict.add_alerts(alerts + diagnose_fault(findings, open_kinds))
+    alerts += diagnose_fault(findings, open_kinds)
+    if not alerts and is_whole and score.production_rows:
+        alerts = [renew_alert(monitor, window, alert) for alert in tracker.list_unrefuted_alerts(window)]
+    return verdict.add_alerts(alerts)
 
 
 def _explain_unchecked(score: Score) -> Reason:
@@ -143,7 +146,7 @@ def _evaluate_without_baseline(
         shares[rules.REPEATED_VALUE.kind] = counts.max() / counts.sum()
         shares[rules.INVALID_VALUES.kind] = counts[cells.lows > 0].sum() / counts.sum()
     alerts = [
-        apply_acceptance(comparison.monitor, window, alert)
+        renew_alert(comparison.monitor, window, alert)
         for alert in list_lasting_faults(tracker.list_open_alerts(window), shares)
     ]
     note = notes.NO_HISTORY if score.status == "no_history" else None

@@ -83,6 +83,15 @@ class IncidentTracker:
         is_alerting &= baseline >= self.volume.first_buckets[index]
         return bool(self.volume.count_rows(baseline[is_alerting]).any())
 
+    def list_unrefuted_alerts(self, window: Window) -> list[Alert]:
+        """Return the open alerts if the rows from before them are gone, and they are not yet a new level.
+
+        The baseline then consists of alerting windows, so a window that resembles it has the same change.
+        """
+        if not self.is_new_level(window) or self._find_open_index(window) not in self._list_excluded_windows(window)[1]:
+            return []
+        return self.list_open_alerts(window)
+
     def _find_open_index(self, window: Window) -> int | None:
         min_rows = min(self.monitor.settings.min_rows, max(window.production_rows / 2, 1))
         for index in reversed(range(int(self.volume.ends.searchsorted(window.end)) if self.alerts else 0)):

@@ -27,8 +27,4 @@ def list_lasting_faults(open_alerts: Iterable[Alert], shares: Mapping[str, float
                 lasting.append(replace(alert, details=replace(details, share=shares[alert.kind])))
         elif shares.get(rules.REPEATED_VALUE.kind, 0) >= STUCK_SHARE:
             lasting.append(alert)
-    # Acceptance is applied anew, since a snooze may have expired.
-    return [
-        replace(alert, severity="warning", accepted_reason=None) if alert.accepted_reason else alert
-        for alert in lasting
-    ]
+    return lasting

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from driftline.alerts import rules
-from driftline.alerts.acceptance import apply_acceptance
+from driftline.alerts.acceptance import renew_alert
 from driftline.alerts.effects import Effect
 from driftline.alerts.faults import create_finding, measure_missing_power
 from driftline.alerts.incidents import IncidentTracker
@@ -62,7 +62,7 @@ def check_missing_values(
             alerts = list_lasting_faults(tracker.list_open_alerts(window), shares)
         else:
             check, alerts = _compare_shares(monitor, name, window, baseline, current, tracker)
-        alerts = [apply_acceptance(monitor, window, alert) for alert in alerts]
+        alerts = [renew_alert(monitor, window, alert) for alert in alerts]
         tracker.record_alerts(window, alerts)
         if tracker.is_new_level(window):
             check = check.mark_new_level()

@@ -164,5 +164,5 @@ class MonitorFailure(Details):
 
 
 @dataclass(frozen=True)
-class Redacted(Details):
-    """Replaces a message that was stored without details, once `drift_redact` has named its feature."""
+class Unrecorded(Details):
+    """Stands for the details of an alert on a column that an earlier release stored as a sentence only."""

@@ -128,8 +128,8 @@ def _render_column_alert(alert: Alert, name: str) -> AlertText:
                 f"and min_rows is {min_rows}.",
                 "Check the join or feed that supplies it, or exclude it.",
             )
-        case details.Redacted():
-            return AlertText(f"{name} differs from the reference. drift_redact has removed the details.")
+        case details.Unrecorded():
+            return AlertText(f"{name} differs from the reference. Its values are not shown.")
     raise TypeError(f"An alert on a column cannot have details of type {type(alert.details).__name__}.")
 
 

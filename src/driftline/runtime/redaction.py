@@ -9,7 +9,7 @@ from driftline.config.suggestions import suggest_choice
 from driftline.config.variables import RunVariables
 from driftline.errors import SettingsError
 from driftline.findings.alerts import Alert, parse_alert, serialize_alert
-from driftline.findings.details import Redacted
+from driftline.findings.details import Unrecorded
 from driftline.messages.alerts import MASKED_VALUE, AlertText, render_alert
 from driftline.messages.stored_text import replace_segment_value, split_message
 from driftline.runtime.monitor_names import render_is_own
@@ -91,7 +91,7 @@ class Redaction:
             "drift_features", f"lower(feature) = {self.name}", dict.fromkeys(MOMENT_COLUMNS, "null")
         )
         is_feature = f"lower(feature) = {self.name}"
-        redacted = Alert(DRIFT.kind, "warning", Redacted(), self.column)
+        redacted = Alert(DRIFT.kind, "warning", Unrecorded(), self.column)
         for table in NOTE_TABLES:
             # A note on the prediction or the target starts with its name.
             is_about_column = (

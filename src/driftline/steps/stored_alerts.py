@@ -8,7 +8,8 @@ from duckdb import DuckDBPyRelation
 from driftline.alerts.incidents import IncidentTracker
 from driftline.alerts.rules import DRIFT, TYPE_CHANGE
 from driftline.config.durations import to_local_seconds
-from driftline.findings.alerts import Alert, Details, parse_alert
+from driftline.findings.alerts import Alert, parse_alert
+from driftline.findings.details import Unrecorded
 from driftline.planning.plan import Monitor
 from driftline.planning.volume import get_range_mask
 from driftline.runtime.monitor_names import name_version
@@ -33,11 +34,11 @@ class StoredAlerts:
             f"(severity <> 'info' or accepted_reason is not null) and kind <> '{TYPE_CHANGE.kind}'"
         ).select(
             """monitor, window_end, feature, segment_column, segment_value, kind, severity, accepted_reason,
-            case when requires_recovery then details end"""
+            details, requires_recovery"""
         )
-        for monitor, end, feature, column, value, kind, severity, reason, text in rows.fetchall():
-            details = parse_alert(text).details if text else Details()
-            alert = Alert(kind, severity, details, feature, None, None, reason, bool(text))
+        for monitor, end, feature, column, value, kind, severity, reason, text, requires_recovery in rows.fetchall():
+            details = parse_alert(text).details if text else Unrecorded()
+            alert = Alert(kind, severity, details, feature, None, None, reason, bool(requires_recovery))
             by_end = self._stored[feature, (column, value) if column else None][monitor]
             by_end.setdefault(to_local_seconds(end), []).append(alert)
 
