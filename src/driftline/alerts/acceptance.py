@@ -32,7 +32,9 @@ def apply_acceptance(monitor: Monitor, window: Window, alert: Alert) -> Alert:
 
 
 def renew_alert(monitor: Monitor, window: Window, alert: Alert) -> Alert:
-    """Return an earlier window's alert for `window`, by which time its acceptance may have expired."""
+    """Return an earlier window's alert for `window`, under the acceptance and masking that now apply."""
+    if any(feature.is_masked and feature.name == alert.feature for feature in monitor.features):
+        alert = replace(alert, details=alert.details.mask_values())
     if alert.accepted_reason:
         alert = replace(alert, severity="warning", accepted_reason=None)
     return apply_acceptance(monitor, window, alert)

@@ -88,7 +88,10 @@ class IncidentTracker:
 
         The baseline then consists of alerting windows, so a window that resembles it has the same change.
         """
-        if not self.is_new_level(window) or self._find_open_index(window) not in self._list_excluded_windows(window)[1]:
+        if (
+            not self.is_new_level(window)
+            or self._find_open_index(window) not in self._list_excluded_windows(window)[1]
+        ):
             return []
         return self.list_open_alerts(window)
 

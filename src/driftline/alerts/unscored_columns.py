@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from driftline.alerts import rules
-from driftline.alerts.acceptance import renew_alert
+from driftline.alerts.acceptance import apply_acceptance, renew_alert
 from driftline.alerts.effects import Effect
 from driftline.alerts.faults import create_finding, measure_missing_power
 from driftline.alerts.incidents import IncidentTracker
@@ -59,10 +59,10 @@ def check_missing_values(
         elif not baseline.row_count or baseline.missing_share == 1:
             check = Check(CheckName.MISSING_VALUES, name, reason=Reason.NO_BASELINE)
             shares = {rules.MISSING_VALUES.kind: current.missing_share}
-            alerts = list_lasting_faults(tracker.list_open_alerts(window), shares)
+            lasting = list_lasting_faults(tracker.list_open_alerts(window), shares)
+            alerts = [renew_alert(monitor, window, alert) for alert in lasting]
         else:
             check, alerts = _compare_shares(monitor, name, window, baseline, current, tracker)
-        alerts = [renew_alert(monitor, window, alert) for alert in alerts]
         tracker.record_alerts(window, alerts)
         if tracker.is_new_level(window):
             check = check.mark_new_level()
@@ -91,7 +91,9 @@ def _compare_shares(
     is_alert = effect.share > effect.expected and thresholds.is_share_alert(
         rule, effect, n, m, lambda: None if effect.affects_all_rows else changes
     )
-    return check, [create_finding(rule, name, effect).alert] if is_alert else []
+    return check, [
+        apply_acceptance(monitor, window, create_finding(rule, name, effect).alert)
+    ] if is_alert else []
 
 
 def _list_rises(monitor: Monitor, baseline: BucketCounts, span: int) -> Floats | None:

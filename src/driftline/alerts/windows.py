@@ -30,6 +30,9 @@ def check_window_rows(monitor: Monitor, window: Window, calendar: VolumeCalendar
     yield from row_findings
     # A version's rows come and go, so the total checks the volume.
     if monitor.version:
+        if monitor.settings.segments:
+            # An empty segment still alerts.
+            yield Check(CheckName.VOLUME, detectable_effect=1)
         return
     yield from _check_unreferenced_versions(monitor, window)
     if not window.production_rows:

@@ -18,21 +18,19 @@ MAX_UNCHECKED_VERSION_SHARE, MAX_UNCHECKED_SHARE = 0.05, 0.5
 class Coverage:
     """What was checked in a monitor's newest window."""
 
-    row_count: int
+    # Whether this or any earlier window has had a verdict on the features.
+    has_been_checked: bool
+    # None if the run does not compute the newest window, as for a version that no longer serves.
+    row_count: int | None = None
     # None if the window has a verdict, and otherwise why it has none.
-    gap: str | None
-    not_checked: str | None
+    gap: str | None = None
+    not_checked: str | None = None
     # Whether the feed has few or no rows, as usual at this time.
     is_expected_pause: bool = False
-    # Whether this or any earlier window has had a verdict on the features.
-    has_been_checked: bool = False
 
 
-def assess_coverage(monitor: Monitor, outcomes: Mapping[int, Mapping[Check, Outcome]]) -> Coverage | None:
-    """Return the coverage of the newest window, or None if the run has none. `outcomes` is by window end."""
-    window = next((window for window in monitor.windows if window.is_latest), None)
-    if window is None:
-        return None
+def assess_coverage(monitor: Monitor, outcomes: Mapping[int, Mapping[Check, Outcome]]) -> Coverage:
+    """Return the coverage of the newest window. `outcomes` has the checks of each window, by its end."""
     names = {feature.name for feature in monitor.features if feature.column.role == Role.FEATURE}
 
     def has_verdict(checks: Mapping[Check, Outcome]) -> bool:
@@ -44,42 +42,41 @@ def assess_coverage(monitor: Monitor, outcomes: Mapping[int, Mapping[Check, Outc
             for check in checks
         )
 
+    has_been_checked = any(map(has_verdict, outcomes.values())) or (
+        not monitor.is_rebuild and any(column.was_checked for column in monitor.history.columns.values())
+    )
+    if not (window := next((window for window in monitor.windows if window.is_latest), None)):
+        return Coverage(has_been_checked)
     checks = outcomes[window.end]
     is_paused = any(check.reason == Reason.EXPECTED_PAUSE for check in checks)
-    has_been_checked = any(map(has_verdict, outcomes.values())) or any(
-        status.was_checked for status in monitor.column_statuses
-    )
     gap = None
     if not has_verdict(checks) and not (is_paused and has_been_checked):
         reasons = [
             check.reason for check in checks if check.feature in names and check.name == CheckName.DRIFT
         ]
         gap = messages.describe_missing_verdict(reasons[0] if reasons else Reason.NO_ROWS)
-    return Coverage(window.production_rows, gap, describe_unchecked(checks), is_paused, has_been_checked)
+    return Coverage(has_been_checked, window.production_rows, gap, describe_unchecked(checks), is_paused)
 
 
-def combine_versions(total: Coverage, versions: Mapping[str, Coverage], has_been_checked: bool) -> Coverage:
-    """Return the coverage of a monitor with a `version_column`, from that of each serving version."""
-    shares = {name: each.row_count / total.row_count for name, each in versions.items() if each.gap}
-    gap = None
-    if total.is_expected_pause and (
-        has_been_checked or any(each.has_been_checked for each in versions.values())
-    ):
-        pass
-    elif not versions:
-        gap = total.gap
-    elif (
+def combine_versions(total: Coverage, versions: Mapping[str, Coverage]) -> Coverage:
+    """Return the coverage of a monitor with a `version_column`, from that of each version in the run."""
+    serving = {name: each for name, each in versions.items() if each.row_count}
+    shares = {
+        name: (each.row_count or 0) / (total.row_count or 1) for name, each in serving.items() if each.gap
+    }
+    gap = None if serving else total.gap
+    if (
         max(shares.values(), default=0) > MAX_UNCHECKED_VERSION_SHARE
         or sum(shares.values()) > MAX_UNCHECKED_SHARE
     ):
-        largest = max(shares, key=shares.__getitem__)
-        gap = messages.describe_unchecked_versions(
-            list(shares), sum(shares.values()), str(versions[largest].gap)
-        )
+        largest_gap = str(serving[max(shares, key=shares.__getitem__)].gap)
+        gap = messages.describe_unchecked_versions(list(shares), sum(shares.values()), largest_gap)
+    if total.is_expected_pause and any(each.has_been_checked for each in (total, *versions.values())):
+        gap = None
     omissions = [
-        f"{name}: {each.gap or each.not_checked}".removesuffix(".")
-        for name, each in versions.items()
-        if each.gap or each.not_checked
+        f"{name}: {omission.removesuffix('.')}"
+        for name, each in serving.items()
+        if (omission := each.gap or each.not_checked)
     ]
     return replace(
         total, gap=gap, not_checked="; ".join(filter(None, [total.not_checked, *omissions])) or None

@@ -117,7 +117,8 @@ class Evidence:
             return "retired" if is_permanent else None
         if check.reason_code == Reason.SMALL_SAMPLE and not alert.is_detectable(check.detectable_effect):
             return None
-        return "new_level" if check.reason_code == Reason.NEW_LEVEL else "passed"
+        # Rows that return are a recovery at any level.
+        return "new_level" if check.reason_code == Reason.NEW_LEVEL and alert.kind != "no_data" else "passed"
 
     def _has_segment_verdict(self, alert: WindowAlert, end: datetime, check_name: str) -> bool:
         key = (end, alert.feature or check_name, alert.segment_column or "", alert.segment_value)

@@ -71,7 +71,7 @@ class Run:
         # All stored incidents, once this run has updated them.
         self.incidents: list[Incident] = []
         # By monitor, what was checked in the newest window.
-        self.coverages: dict[str, Coverage | None] = {}
+        self.coverages: dict[str, Coverage] = {}
         # By monitor, its health and the reason, once this run has decided them.
         self.healths: dict[str, tuple[str, str]] = {}
         self.weightings: dict[str, Weighting] = {}

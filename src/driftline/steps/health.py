@@ -92,18 +92,12 @@ def _list_states(run: Run, stored_latest: DuckDBPyRelation) -> Iterator[tuple[st
 
 def _get_coverage(run: Run, monitor: Monitor) -> Coverage | None:
     coverage = run.coverages.get(monitor.name)
-    if not coverage or not monitor.is_total:
+    if coverage is None or coverage.row_count is None:
+        return None
+    if not monitor.is_total:
         return coverage
-    versions = {
-        each.name: own
-        for each in run.monitors
-        if each.version and each.configured_name == monitor.name and (own := run.coverages.get(each.name))
-    }
-    # The total stores a window with rows only after a version has.
-    has_been_checked = any(window.status == "ok" for window in monitor.history.windows.values()) or any(
-        window.production_rows >= monitor.settings.min_rows for window in monitor.windows
-    )
-    return combine_versions(coverage, versions, has_been_checked)
+    versions = (each for each in run.due_monitors if each.version and each.configured_name == monitor.name)
+    return combine_versions(coverage, {each.name: run.coverages[each.name] for each in versions})
 
 
 def _create_state(run: Run, monitor: Monitor, coverage: Coverage, model: ModelVerdict | None) -> LatestState:

@@ -36,7 +36,18 @@ class StoredAlerts:
             """monitor, window_end, feature, segment_column, segment_value, kind, severity, accepted_reason,
             details, requires_recovery"""
         )
-        for monitor, end, feature, column, value, kind, severity, reason, text, requires_recovery in rows.fetchall():
+        for (
+            monitor,
+            end,
+            feature,
+            column,
+            value,
+            kind,
+            severity,
+            reason,
+            text,
+            requires_recovery,
+        ) in rows.fetchall():
             details = parse_alert(text).details if text else Unrecorded()
             alert = Alert(kind, severity, details, feature, None, None, reason, bool(requires_recovery))
             by_end = self._stored[feature, (column, value) if column else None][monitor]

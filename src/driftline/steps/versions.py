@@ -32,7 +32,11 @@ def split_by_version(
     settings = monitor.settings.model_copy(
         update={"adversarial": False, "entity_column": None, "segments": []}
     )
-    monitors = [replace(monitor, settings=settings, columns=[], left_out=[], is_total=True)]
+    # The inherited columns tell the total whether any version has had a verdict.
+    total_history = monitor.history.inherit_columns(family, shares_reference=True)
+    monitors = [
+        replace(monitor, settings=settings, columns=[], left_out=[], history=total_history, is_total=True)
+    ]
     for value in _list_versions(run, monitor, str(production_version)):
         name = name_version(monitor.name, value)
         if name in run.variables.monitors:
