@@ -142,6 +142,8 @@ class VolumeCalendar:
     def find_trailing_outage_start(self, index: int) -> datetime | None:
         """Return when rows stopped within the window at `index`, or None if they did not or usually do."""
         volume, schedule = self.volume, self.schedule
+        if schedule.is_extract and index == len(volume.ends) - 1:
+            return None
         buckets = volume.buckets[volume.buckets <= volume.last_buckets[index]]
         since, length = schedule.get_bucket_start(int(buckets[-1]) + 1), schedule.bucket_seconds
         offsets = np.arange(1, PHASE_WINDOWS + 1) * math.lcm(WEEK_SECONDS, length)

@@ -30,6 +30,7 @@ def run_models(
     *,
     sources: Mapping[str, Source] = MappingProxyType({}),
     project_directory: Path | None = None,
+    is_extract: bool = False,
     warn: Callable[[str], None] = warnings.warn,
     report_progress: Callable[[int, int], None] = lambda *_: None,
 ) -> None:
@@ -37,6 +38,7 @@ def run_models(
 
     `sources` maps the text of a monitor's `reference` or `production` to its rows. `report_progress` receives
     the number of models built and their total, and a long model logs its progress at the level INFO.
+    With `is_extract`, the time after production's last row is no outage.
     If monitors fail, RunError is raised after the others' results are stored.
     """
     engine = DuckDBEngine(DuckDBConnection.from_connection(connection))
@@ -45,7 +47,7 @@ def run_models(
         f"create schema if not exists {REPORT_SCHEMA}; create schema if not exists {WORK_SCHEMA}"
     )
     [(database,)] = engine.fetch_values("select current_database()")
-    project = Project(load_models(str(database)), project_directory, sources=sources)
+    project = Project(load_models(str(database)), project_directory, sources=sources, is_extract=is_extract)
     run = Run(engine, project, parse_variables(variables), datetime.now(UTC), warn, log_progress=logger.info)
     with run.resources:
         build_models(Builder(run), [LAST_MODEL], report_progress)

@@ -43,6 +43,8 @@ class Schedule:
     previous: Duration | None = None
     # Whether `end` has passed. `as_of` is then `end`.
     is_retired: bool = False
+    # Whether production ends where it was extracted, which may be inside the last window.
+    is_extract: bool = False
 
     @property
     def bucket_seconds(self) -> int:
