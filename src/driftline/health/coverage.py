@@ -1,6 +1,6 @@
 """Decides whether a monitor's newest window has a verdict, and lists what it leaves out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 from driftline.config.columns import Role
@@ -32,30 +32,38 @@ class Coverage:
 def assess_coverage(monitor: Monitor, outcomes: Mapping[int, Mapping[Check, Outcome]]) -> Coverage:
     """Return the coverage of the newest window. `outcomes` has the checks of each window, by its end."""
     names = {feature.name for feature in monitor.features if feature.column.role == Role.FEATURE}
-
-    def has_verdict(checks: Mapping[Check, Outcome]) -> bool:
-        return any(
-            check.feature in names
-            and check.name in (CheckName.DRIFT, CheckName.VALUES)
-            and check.could_fail
-            and check.reason != Reason.SMALL_SAMPLE
-            for check in checks
-        )
-
-    has_been_checked = any(map(has_verdict, outcomes.values())) or (
+    has_been_checked = any(_has_verdict(checks, names) for checks in outcomes.values()) or (
         not monitor.is_rebuild and any(column.was_checked for column in monitor.history.columns.values())
     )
     if not (window := next((window for window in monitor.windows if window.is_latest), None)):
         return Coverage(has_been_checked)
-    checks = outcomes[window.end]
+    return assess_checks(outcomes[window.end], names, window.production_rows, has_been_checked)
+
+
+def assess_checks(
+    checks: Collection[Check], feature_names: Collection[str], row_count: int, has_been_checked: bool
+) -> Coverage:
+    """Return the coverage of a window with these checks. Reports also call it for stored windows."""
     is_paused = any(check.reason == Reason.EXPECTED_PAUSE for check in checks)
     gap = None
-    if not has_verdict(checks) and not (is_paused and has_been_checked):
+    if not _has_verdict(checks, feature_names) and not (is_paused and has_been_checked):
         reasons = [
-            check.reason for check in checks if check.feature in names and check.name == CheckName.DRIFT
+            check.reason
+            for check in checks
+            if check.feature in feature_names and check.name == CheckName.DRIFT
         ]
         gap = messages.describe_missing_verdict(reasons[0] if reasons else Reason.NO_ROWS)
-    return Coverage(has_been_checked, window.production_rows, gap, describe_unchecked(checks), is_paused)
+    return Coverage(has_been_checked, row_count, gap, describe_unchecked(checks), is_paused)
+
+
+def _has_verdict(checks: Collection[Check], feature_names: Collection[str]) -> bool:
+    return any(
+        check.feature in feature_names
+        and check.name in (CheckName.DRIFT, CheckName.VALUES)
+        and check.could_fail
+        and check.reason != Reason.SMALL_SAMPLE
+        for check in checks
+    )
 
 
 def combine_versions(total: Coverage, versions: Mapping[str, Coverage]) -> Coverage:

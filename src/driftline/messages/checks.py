@@ -16,7 +16,7 @@ REASONS = {
     Reason.NO_BASELINE: "there is no baseline to compare with yet",
     Reason.BASELINE_TOO_VARIABLE: "the baseline varies so much that no change could exceed the threshold",
     Reason.MISSING_COLUMN: "the column is not in production",
-    Reason.LEFT_OUT: "the column is not a feature, for the reason in drift_columns",
+    Reason.LEFT_OUT: "the column is left out of the features",
     Reason.CALENDAR: "the column follows the calendar, and the baseline does not cover its cycle",
     Reason.IDENTIFIER: "the column numbers the rows",
     Reason.NO_FEATURES: "every feature is accepted, follows the calendar or is not tabular",

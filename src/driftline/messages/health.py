@@ -23,7 +23,7 @@ ADVICE = {
 def describe_missing_verdict(reason: Reason | None) -> str:
     """Return why a window has no verdict, given the reason of its first feature."""
     cause = REASONS[reason] if reason else "no feature was checked"
-    advice = ADVICE.get(reason or Reason.LEFT_OUT, "drift_checks has each feature's reason.")
+    advice = ADVICE.get(reason or Reason.LEFT_OUT, "See the reason of each feature's checks.")
     return f"The window has no verdict, because {cause}. {advice}"
 
 
