@@ -134,7 +134,16 @@ def test_every_chart_has_data(dashboard, query_export):
            where monitor = ? and f.alert order by drift_score desc limit 1"""
     )
     assert {row["bin"].split(": ")[0] for row in rows[DISTRIBUTION]} == {worst}
-    assert len(rows["Current status of every monitor"]) == 2
+
+
+def test_the_status_is_the_stored_health_with_the_worst_first(dashboard, query_export):
+    rows = dashboard.get_rows()["Current status of every monitor"]
+    assert [(row["monitor"], row["health"]) for row in rows] == [(MONITOR, "◆ Alert"), ("flights", "OK")]
+    for row in rows:
+        assert [(row["reason"], row["not_checked"])] == query_export(
+            "select health_reason, coalesce(not_checked, '') from drift_latest where monitor = ?",
+            row["monitor"],
+        )
 
 
 def test_incidents_are_listed_with_the_open_ones_first(dashboard, query_export):

@@ -19,7 +19,7 @@ metadata:
       filterType: filter_select
       targets: [{column: {name: monitor}, datasetUuid: f7d1b18c-af5d-5fd9-82a4-5ebcc861f7dd}]
       controlValues: {multiSelect: false, enableEmptyFilter: true, defaultToFirstItem: true, sortAscending: false}
-      sortMetric: alerts
+      sortMetric: worst_health
       requiredFirst: true
       cascadeParentIds: []
       defaultDataMask: {extraFormData: {}, filterState: {}}
@@ -78,7 +78,7 @@ position:
     type: CHART
     parents: [ROOT_ID, GRID_ID, ROW-1]
     children: []
-    meta: {chartId: 1, uuid: 4ca7f411-01e4-543a-b761-88db7638fadf, width: 12, height: 22}
+    meta: {chartId: 1, uuid: 4ca7f411-01e4-543a-b761-88db7638fadf, width: 12, height: 30}
 
   ROW-incidents:
     id: ROW-incidents

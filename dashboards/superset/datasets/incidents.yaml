@@ -1,9 +1,11 @@
 table_name: driftline_incidents
-description: One row per incident.
+description: One row per incident and affected monitor.
 schema: main
 sql: |
   select
-      incident_id, monitor, status, started_at, resolved_at, message,
+      incident_id, started_at, resolved_at, message,
+      unnest(coalesce(from_json(affected_monitors, '["VARCHAR"]'), [monitor])) as monitor,
+      case when resolution = 'new_level' then 'new level' else status end as status,
       case when status = 'resolved' then peak_severity else severity end as severity,
       coalesce(segment_column || ' is ' || coalesce(segment_value, 'missing'), '') as segment,
       case status
