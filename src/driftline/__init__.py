@@ -3,14 +3,16 @@
 # Every dbt run imports this module, so it imports nothing, not even typing.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from driftline.api.assertions import assert_no_drift
     from driftline.api.comparison import compare
     from driftline.api.report import Report
     from driftline.errors import DriftlineError
 
-__all__ = ["DriftlineError", "Report", "__version__", "compare"]
+__all__ = ["DriftlineError", "Report", "__version__", "assert_no_drift", "compare"]
 __version__ = "0.2.0"
 
 _LAZY_ATTRIBUTES = {
+    "assert_no_drift": "driftline.api.assertions",
     "compare": "driftline.api.comparison",
     "Report": "driftline.api.report",
     "DriftlineError": "driftline.errors",

@@ -20,6 +20,7 @@ def test_the_page_shows_every_section_offline(open_report):
         "Drift by feature and window",
         "Trends",
         "For information",
+        "Not checked",
         "Which validation split to use",
         "All features",
         "Columns left out",
@@ -73,9 +74,11 @@ def test_the_model_section_answers_and_draws_the_prediction(open_report):
         "drift_columns", column_name="score", role="prediction", is_watched=True
     )
     reports.rows["drift_performance"].clear()
-    reports.add_metric("f1", 0.8, 0.5, is_worse=True).add_metric("accuracy", 0.9, 0.9, is_worse=False)
+    reports.add_metric("f1", 0.8, 0.5, is_worse=True, alert=True).add_metric(
+        "accuracy", 0.9, 0.9, is_worse=False
+    )
     page = open_report(reports.add_bins("score", ["low", "high"]))
-    assert page.get_text(".answer") == "Yes. The F1 is 0.5, against 0.8 in the reference."
+    assert page.get_text(".answer") == "Yes. The model's F1 is 0.5, against 0.8 in the reference."
     assert page.get_texts(".performance .badge") == ["Not worse", "Worse"]
     assert page.get_texts("[data-chart=outcome] .ytick text") == ["low", "high"]
     page.click(".performance summary")
@@ -128,7 +131,7 @@ def test_the_tables_of_a_real_run_with_irregular_monitors(open_report, tmp_path)
     verdicts = {sentence.split()[0]: sentence for sentence in page.get_texts("h2")}
     assert verdicts["hourly"].startswith("hourly has no alert")
     assert verdicts["stopped"] == "stopped needs a look: no production rows arrived."
-    assert verdicts["few"] == "few has no verdict: there are too few rows to judge."
+    assert verdicts["few"] == "few is unchecked."
     assert verdicts["emptied"].startswith("emptied needs a look: 2 incidents")
     assert "it's" in verdicts["labels"] and "an empty segment" in verdicts["labels"]
     assert sorted(page.get_texts(".incident dd:first-of-type")) == sorted(message for (message,) in incidents)
@@ -170,7 +173,10 @@ def test_a_stopped_feed_does_not_show_the_last_good_result(open_report):
         **late, status="no_data", alert=True, production_rows=0, drift_share=None
     )
     page = open_report(reports.add_alert(None, "No rows.", **late, kind="no_data", severity="critical"))
-    assert page.get_text("h1") == "sales needs a look: no production rows arrived."
+    assert (
+        page.get_text("h1")
+        == "sales needs a look: no production rows arrived; also open: 1 incident, on price."
+    )
     assert page.get_boxes(".drivers, .advice, .segments") == []
     assert page.get_trace_values("[data-chart=share]", "y")[0] == [0, 0, 1, None]
 
@@ -196,7 +202,7 @@ def test_a_failed_monitor_shows_its_error_and_no_earlier_result(open_report):
     page = open_report(build_drifted_sales().add_failure("The table is missing.", has_window=False))
     assert page.get_text("h1") == "sales needs a look: its last run failed."
     assert "The table is missing." in page.get_text(".incident")
-    assert page.get_boxes(".stable, .features, .drivers, .splits, .answer") == []
+    assert page.get_boxes(".ok, .stable, .features, .drivers, .splits, .answer") == []
     assert "None" not in page.get_text("main")
 
 

@@ -210,7 +210,7 @@ def test_no_verdict_does_not_pass_ci(run_compare):
     draw_rows(10, 1).to_parquet("few.parquet")
     exit_code, _, err = run_compare("few.parquet", "few.parquet", "--fail-on-alert")
     assert exit_code == 2
-    assert "too few rows" in err
+    assert "is unchecked" in err and "fewer than min_rows rows" in err
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def test_windows_without_history_do_not_prevent_a_verdict():
 def test_a_log_shorter_than_the_baseline_has_no_verdict(settings):
     report = driftline.compare({"previous": "8 weeks"}, LOG, **ROLLING, **settings)
     assert not report.has_verdict
+    assert report.health == "unchecked"
     assert "no verdict" in report.verdict and "alert" not in report.verdict
     assert "Set a shorter previous" in report.notes[0]
 
@@ -107,10 +108,15 @@ def test_drift_in_one_version_reaches_every_output(run_compare):
     live = LIVE.assign(x=LIVE["x"] + (LIVE["model"] == "v2"))
     report = driftline.compare(TRAIN, live, **VERSIONS)
     assert report.has_alert and report.has_verdict
-    assert report.verdict == "1 of 3 monitors needs a look: production/v2."
+    assert report.verdict == "production needs a look: 1 incident, on x, in production/v2."
     for output in (repr(report), report.to_html()):
         assert "production/v2 needs a look" in output and "production/v1 has no alert" in output
-        assert "production has no alert on the row count" in output
+        assert report.verdict in output and "production has no alert" not in output
+    assert {row["monitor"]: row["health"] for row in json.loads(report.to_json())["monitors"]} == {
+        "production": "alert",
+        "production/v1": "ok",
+        "production/v2": "alert",
+    }
     assert {row["monitor"] for row in json.loads(report.to_json())["alerts"]} == {"production/v2"}
     shares = {name: version["drift_share"] for name, version in json.loads(report.report_json).items()}
     assert shares == {"production/v1": 0, "production/v2": 1}

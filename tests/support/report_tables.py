@@ -8,6 +8,8 @@ import duckdb
 import pyarrow
 
 from driftline.embedded.package import read_reports
+from driftline.findings.checks import Reason
+from driftline.messages.checks import render_reason
 from driftline.reporting import queries
 from driftline.reporting.database_file import DatabaseFile
 from driftline.reporting.tables import OPTIONAL_TABLES
@@ -27,6 +29,7 @@ class ReportTables:
 
     def __init__(self):
         self.rows = defaultdict(list)
+        self.verdicts = {}
 
     def add_row(self, table, *, window_end=LAST_END, **values):
         assert set(values) <= set(CONTRACTS[table])
@@ -49,6 +52,17 @@ class ReportTables:
             "settings_id": "s1",
         }
         return self.add_row(table, **defaults | values)
+
+    def set_health(self, health, monitor="sales", **values):
+        """Store a monitor's verdicts in drift_latest. Otherwise it has none, as in an earlier format."""
+        defaults = {"health_reason": f"Stored as {health}.", "has_verdict": health != "unchecked"}
+        self.verdicts[monitor] = {"health": health} | defaults | values
+        return self
+
+    def add_check(self, feature, check_name="drift", reason=None, **values):
+        outcome = "not_checked" if reason and not reason.allows_pass else "passed"
+        values |= {"outcome": outcome, "reason_code": reason, "reason": reason and render_reason(reason)}
+        return self.add_row("drift_checks", feature=feature, check_name=check_name, **values)
 
     def add_feature(self, name, **values):
         defaults = {
@@ -89,6 +103,7 @@ class ReportTables:
             "last_window_start": LAST_END - WEEK,
             "last_window_end": LAST_END,
             "window_count": 1,
+            "first_window_end": LAST_END,
         }
         return self.add_row("drift_incidents", feature=feature, message=message, **defaults | values)
 
@@ -117,14 +132,20 @@ class ReportTables:
                         {name: [row.get(name) for row in self.rows[table]] for name in columns}
                     )
                     connection.from_arrow(rows).insert_into(table)
+            shared_columns = ", ".join(CONTRACTS["drift_summary"].keys() & CONTRACTS["drift_latest"].keys())
             connection.execute(
-                """create temp table newest as
-                   from drift_summary anti join drift_latest using (monitor)
+                f"""create temp table newest as
+                   select {shared_columns} from drift_summary anti join drift_latest using (monitor)
                    qualify window_end = max(window_end) over (partition by monitor);
                    insert into drift_latest by name from newest;
                    insert into drift_latest_alerts by name
                    from drift_alerts semi join newest using (monitor, window_end)"""
             )
+            for monitor, values in self.verdicts.items():
+                assignments = ", ".join(f"{name} = ?" for name in values)
+                connection.execute(
+                    f"update drift_latest set {assignments} where monitor = ?", [*values.values(), monitor]
+                )
             for table in without:
                 connection.execute(f"drop table {table}")
         return path
@@ -175,6 +196,7 @@ def build_drifted_sales(price="price", category="web"):
         mix_share=0.25,
     )
     reports.add_metric("mae", 3.0, 4.5)
+    reports.add_check(price).add_check("channel").add_check(None, "adversarial", Reason.BASELINE_TOO_VARIABLE)
     reports.add_row(
         "drift_splits", split="shuffled", is_recommended=False, reason="Too easy.", adversarial_auc=0.5
     )

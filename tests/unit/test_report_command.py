@@ -33,9 +33,11 @@ def run_report(tmp_path, capsys):
 @pytest.mark.parametrize(
     ("reports", "sentence"),
     [
-        (ReportTables().add_window(), "sales has no alert: no drift in 2 features."),
+        (ReportTables().add_window().set_health("ok"), "sales has no alert: no drift in 2 features."),
         (
-            ReportTables().add_window(number_of_drifted_features=2, dataset_drift_detected=True),
+            ReportTables()
+            .add_window(number_of_drifted_features=2, dataset_drift_detected=True)
+            .set_health("ok"),
             "sales has no alert, though 2 of 2 features differ from the reference.",
         ),
         (
@@ -51,18 +53,20 @@ def run_report(tmp_path, capsys):
         (
             ReportTables()
             .add_window(window_end=LAST_END - WEEK)
-            .add_window(**NO_VERDICT | {"alert": True}, status="no_data"),
+            .add_window(**NO_VERDICT | {"alert": True}, status="no_data")
+            .add_alert(None, "No rows.", kind="no_data"),
             "sales needs a look: no production rows arrived.",
         ),
         (
             ReportTables().add_window(status="too_few_rows", **NO_VERDICT),
-            "sales has no verdict: there are too few rows to judge.",
+            "sales is unchecked. The window has no verdict, because there are too few rows to rule out "
+            "chance. Use a longer window, or lower min_rows.",
         ),
         (
             build_drifted_sales()
             .add_window(monitor="ads")
             .add_window(monitor="new", status="too_few_rows", **NO_VERDICT),
-            "1 of 3 monitors needs a look: sales; there is no verdict for new.",
+            "1 of 3 monitors needs a look: sales; new is unchecked.",
         ),
         (ReportTables().add_window().add_failure("No table."), "sales needs a look: its last run failed."),
         (
@@ -83,7 +87,10 @@ def run_report(tmp_path, capsys):
             .add_alert(None, "Not checked.", kind="not_checked"),
             "sales needs a look: there are too few rows to judge.",
         ),
-        (ReportTables().add_window().add_window(monitor="ads"), "None of the 2 monitors has an alert."),
+        (
+            ReportTables().add_window().add_window(monitor="ads").set_health("ok").set_health("ok", "ads"),
+            "None of the 2 monitors has an alert.",
+        ),
     ],
 )
 def test_the_verdict(run_report, reports, sentence):

@@ -9,6 +9,7 @@ import pytest
 from report_tables import LAST_END, WEEK, ReportTables, build_drifted_sales, read_saved_reports
 
 from driftline.reporting.database_file import DatabaseFile
+from driftline.reporting.export import export_reports
 from driftline.reporting.incident_text import list_facts
 from driftline.reporting.queries import read_reports
 from driftline.reporting.rendering import render_html, render_markdown
@@ -78,17 +79,17 @@ def test_an_accepted_incident_shows_its_reason_and_no_advice(read_report):
         ReportTables().add_window().add_incident("price", "Moved.", recommendation="Retrain.", **accepted)
     )
     output = render_text(report)
-    assert output.startswith("sales has no alert")
+    assert output.startswith("sales has 1 accepted incident, on price, and no other alert.")
     assert "Accepted: price has shifted" in output and "A sale." in output and "Retrain" not in output
 
 
 def test_an_incident_stays_in_the_verdict_through_a_window_without_one(tmp_path):
     tables = ReportTables().add_window(status="too_few_rows", alert=None).add_incident("price", "Moved.")
     reports = read_saved_reports(tables.add_window(monitor="ads"), tmp_path)
-    assert format_overall_verdict(reports[:1]).endswith(
-        "too few rows to judge; still open: 1 incident, on price."
-    )
-    assert "an incident is still open for sales" in format_overall_verdict(reports)
+    headline, caveat, *_ = render_text(reports[0]).splitlines()
+    assert headline == "sales needs a look: 1 incident, on price."
+    assert caveat.startswith("The window has no verdict, because there are too few rows")
+    assert format_overall_verdict(reports) == "1 of 2 monitors needs a look: sales."
 
 
 def test_as_of_ignores_todays_incidents_and_dates_its_own_by_their_first_rows(read_report):
@@ -120,11 +121,14 @@ def test_resolved_incidents_are_listed_without_values_that_are_now_masked(read_r
     assert "5550100" not in page and "size is 9." not in page
 
 
-def test_a_real_database_of_the_first_release_is_reported(tmp_path):
+@pytest.mark.parametrize("storage_format", [1, 2])
+def test_a_real_database_of_an_earlier_release_is_reported_and_exported(storage_format, tmp_path):
     database = tmp_path / "shop.duckdb"
-    database.write_bytes(lzma.decompress((Path(__file__).parents[1] / "formats/1.duckdb.xz").read_bytes()))
+    archive = Path(__file__).parents[1] / f"formats/{storage_format}.duckdb.xz"
+    database.write_bytes(lzma.decompress(archive.read_bytes()))
+    assert "drift_latest" in export_reports(DatabaseFile(database), tmp_path / "export", "parquet")
     with DatabaseFile(database).connect() as connection:
         reports = read_reports(connection)
-    assert any(report.open_incidents for report in reports)
+    assert any(report.open_incidents and report.health == "alert" for report in reports)
     for output in (render_body(reports), render_markdown(reports), *map(render_text, reports)):
         assert not re.search(r"\bNone\b(?! of)|drift_(distributions|drivers)", output)

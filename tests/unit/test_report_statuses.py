@@ -23,7 +23,7 @@ def tables():
         tables.add_window(monitor=monitor, model_version=version, window_end=LAST_END - WEEK, alert=True)
         tables.add_alert("price", "price has moved.", monitor=monitor, window_end=LAST_END - WEEK)
         tables.rows["drift_latest"].append({"monitor": monitor, "status": "retired", "alert": False})
-    return tables
+    return tables.set_health("ok").set_health("ok", "sales/v2")
 
 
 def read_monitors(path, monitors=()):
@@ -34,9 +34,9 @@ def read_monitors(path, monitors=()):
 @pytest.mark.parametrize("render", RENDERERS, ids=["html", "markdown", "terminal"])
 def test_each_status_is_described(tables, tmp_path, render):
     output = render(read_monitors(tables.save(tmp_path / "db.duckdb")))
-    assert "sales has no alert on the row count of all versions together." in output
+    assert "sales has no alert on its row count or in any version." in output
     assert "sales/v1 is retired" in output and "ended is retired" in output
-    assert "young has no verdict: production does not cover a whole baseline" in output
+    assert "young is unchecked." in output and "there is no baseline to compare with yet" in output
     assert "in 0 features" not in output and "price has moved" not in output
 
 
@@ -44,7 +44,7 @@ def test_retired_monitors_are_last_and_not_counted(tables, tmp_path):
     reports = read_monitors(tables.save(tmp_path / "db.duckdb"))
     assert [report.name for report in reports[-2:]] == ["ended", "sales/v1"]
     assert format_overall_verdict(reports) == (
-        "None of the 3 monitors has an alert; there is no verdict for young; ended and sales/v1 are retired."
+        "young is unchecked; sales and sales/v2 have no alert; ended and sales/v1 are retired."
     )
 
 

@@ -11,16 +11,26 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 from pydantic_core import to_jsonable_python
 
+from driftline.findings.health import Health
 from driftline.reporting.fetching import rewrite_messages
 from driftline.reporting.files import write_text
 from driftline.reporting.monitor_report import MonitorReport
 from driftline.reporting.rendering import render_html
-from driftline.reporting.text import format_overall_verdict
+from driftline.reporting.text import format_verdict
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 NOTEBOOK_FRAME_HEIGHT_PIXELS = 720
+VERDICT_COLUMNS = (
+    "monitor",
+    "health",
+    "health_reason",
+    "not_checked",
+    "model_status",
+    "model_status_reason",
+    "model_status_window_end",
+)
 
 
 class Report:
@@ -33,26 +43,30 @@ class Report:
     def __init__(self, monitor_reports: Sequence[MonitorReport], tables: Mapping[str, pa.Table]) -> None:
         self._monitor_reports = monitor_reports
         self._tables = tables
+        # With a version_column this is the total, whose health covers every version.
+        self._overall_report = next(report for report in monitor_reports if not report.is_version)
+
+    @property
+    def health(self) -> str:
+        """The verdict on all windows and versions: `alert`, `unchecked`, `accepted` or `ok`."""
+        return self._overall_report.health.value
 
     @property
     def has_alert(self) -> bool:
         """Whether any window of any version has a warning or a critical alert."""
-        return any(report.open_alerts for report in self._monitor_reports)
+        return self.health == Health.ALERT
 
     @property
     def has_verdict(self) -> bool:
-        """False if nothing could be checked, as when every window has fewer than `min_rows` rows."""
-        # The total of a version_column only counts rows, so its status says nothing about drift.
-        return any(
-            report.has_findings
-            or (not report.is_total and any(window["status"] == "ok" for window in report.history))
-            for report in self._monitor_reports
+        """False if the data was not checked, as when every window has fewer than `min_rows` rows."""
+        return self._overall_report.summary["has_verdict"] or any(
+            report.has_findings for report in self._monitor_reports
         )
 
     @property
     def verdict(self) -> str:
-        """The result in one sentence."""
-        return format_overall_verdict(self._monitor_reports)
+        """`health` in words. Unless it is `alert`, they include what was not checked."""
+        return format_verdict(self._overall_report)
 
     @property
     def notes(self) -> list[str]:
@@ -82,7 +96,7 @@ class Report:
 
     @cached_property
     def latest(self) -> DataFrame:
-        """The row of `summary` for the newest window."""
+        """The newest window's row, whose `health` is about that window and not the whole comparison."""
         return self._build_frame("drift_latest")
 
     @cached_property
@@ -99,6 +113,11 @@ class Report:
     def latest_alerts(self) -> DataFrame:
         """The rows of `alerts` for the newest window."""
         return self._build_frame("drift_latest_alerts")
+
+    @cached_property
+    def checks(self) -> DataFrame:
+        """One row per window, column or none, and check: its outcome, and why if it was not checked."""
+        return self._build_frame("drift_checks")
 
     @cached_property
     def incidents(self) -> DataFrame:
@@ -164,12 +183,17 @@ class Report:
         return None
 
     def to_json(self) -> str:
-        """Return the verdict with every window's summary, alerts and features, as JSON."""
+        """Return the verdict with every window's summary, alerts, checks and features, as JSON."""
         tables = {
             name: rewrite_messages(self._tables[f"drift_{name}"].to_pylist())
-            for name in ("summary", "alerts", "features", "columns")
+            for name in ("summary", "alerts", "checks", "features", "columns")
         }
-        verdict = {name: getattr(self, name) for name in ("has_alert", "has_verdict", "verdict", "notes")}
+        verdict = {
+            name: getattr(self, name) for name in ("health", "has_alert", "has_verdict", "verdict", "notes")
+        }
+        verdict["monitors"] = [
+            {column: report.summary[column] for column in VERDICT_COLUMNS} for report in self._monitor_reports
+        ]
         return json.dumps(to_jsonable_python(verdict | tables, inf_nan_mode="null"), allow_nan=False)
 
     def __repr__(self) -> str:

@@ -62,11 +62,15 @@ def compare(
     ] = None,
     prints_json: Annotated[bool, Option("--json", help="Print the newest window's report_json.")] = False,
     prints_full_json: Annotated[
-        bool, Option("--full-json", help="Print the verdict, alerts and features of every window as JSON.")
+        bool,
+        Option(
+            "--full-json", help="Print the health, and every window's alerts, checks and features, as JSON."
+        ),
     ] = False,
     html: Annotated[Path | None, Option(metavar="FILE", help="Also write the HTML report.")] = None,
     fails_on_alert: Annotated[
-        bool, Option("--fail-on-alert", help="Exit with 1 if any window alerts.")
+        bool,
+        Option("--fail-on-alert", help="Exit with 1 if any window alerts, and 2 if the data is unchecked."),
     ] = False,
 ) -> None:
     """Compare two files, or a log with its past, with no dbt project.
@@ -114,10 +118,10 @@ def compare(
         for note in report.notes:
             print_warning(note)
     print(report.report_json if prints_json else report.to_json() if prints_full_json else report)
-    if fails_on_alert and not report.has_verdict:
-        raise MonitorDataError(report.verdict)
-    if fails_on_alert and report.has_alert:
+    if fails_on_alert and report.health == "alert":
         raise Exit(EXIT_ALERT)
+    if fails_on_alert and report.health == "unchecked":
+        raise MonitorDataError(report.verdict)
 
 
 def _choose_sides(first_path: str, second_path: str | None, reference: object) -> tuple[object, str]:

@@ -8,7 +8,7 @@ from driftline.engines.dialects import DUCKDB
 from driftline.messages.stored_text import remove_table_references
 from driftline.reporting.monitor_report import Row
 
-# The columns that reports read and release 0.1.0 did not write.
+# The columns that reports read and an earlier release did not write.
 ADDED_COLUMNS = {
     "drift_summary": ("model_version",),
     "drift_latest": ("model_version",),
@@ -19,7 +19,8 @@ ADDED_COLUMNS = {
     ),
     "drift_alerts": ("recommendation", "accepted_reason", "details"),
     "drift_latest_alerts": ("recommendation", "accepted_reason", "details"),
-    "drift_performance": ("is_worse", "is_provisional", "label_coverage"),
+    "drift_performance": ("is_worse", "is_provisional", "label_coverage", "evidence", "is_extrapolated"),
+    "drift_incidents": ("details", "affected_monitors"),
     "drift_columns": ("is_masked",),
 }
 MESSAGE_COLUMNS = ("message", "note", "recommendation")
@@ -47,9 +48,9 @@ def _rewrite_message(message: str) -> str:
     return remove_table_references(f" {message}").removeprefix(" ")
 
 
-def render_table(table: str, monitor: str) -> str:
-    """Return a FROM item with the rows of `monitor` in `table`, and NULL in the columns that it lacks."""
-    rows = f"from {table} where monitor = {DUCKDB.quote_literal(monitor)}"
+def render_table(table: str, *monitors: str) -> str:
+    """Return a FROM item with the rows of `monitors` in `table`, and NULL in the columns that it lacks."""
+    rows = f"from {table} where monitor in ({', '.join(map(DUCKDB.quote_literal, monitors))})"
     if columns := ", ".join(f"null as {name}" for name in ADDED_COLUMNS.get(table, ())):
         rows += f" union all by name select {columns} where false"
     return f"({rows}) as {table}"

@@ -42,6 +42,11 @@ def format_time(value: datetime | None) -> str:
     return value.strftime("%Y-%m-%d" if value.time() == time.min else "%Y-%m-%d %H:%M")
 
 
+def format_last_day(window_end: datetime) -> str:
+    """Return the last day that a window includes, or its end if that is not at midnight."""
+    return format_time(window_end - timedelta(days=1) if window_end.time() == time.min else window_end)
+
+
 def format_period(window: Row) -> str:
     """Return the period from a row's `window_start` to its `window_end`."""
     start, end = window["window_start"], window["window_end"]

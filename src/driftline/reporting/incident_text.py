@@ -4,15 +4,19 @@ from driftline.messages.stored_text import split_message
 from driftline.reporting.formatting import (
     format_code,
     format_count,
+    format_list,
     format_period,
     format_segment,
     format_time,
 )
 from driftline.reporting.model_effect import describe_incident_effect, format_worse_segments
-from driftline.reporting.monitor_report import MonitorReport, Row
+from driftline.reporting.monitor_report import MonitorReport, Row, list_affected_monitors
 
 RECOMMENDATION_LABEL = "What to do"
 DEFAULT_RECOMMENDATION = "Check what has changed upstream."
+NEW_LEVEL_OUTCOME = "It did not recover: the change lasted, and has become the baseline."
+# How an incident ended, by resolution.
+RESOLUTION_LABELS = {"passed": "recovered", "new_level": "new level", "retired": "no longer checked"}
 
 # The title of an incident, by kind. That of a feature follows its name.
 FEATURE_TITLES = {
@@ -65,9 +69,11 @@ def list_facts(report: MonitorReport, incident: Row) -> list[tuple[str, str]]:
     facts = {
         "What": incident["message"],
         "Where": _describe_location(report, incident),
-        "When" if incident["status"] == "resolved" else "Since": describe_duration(report, incident),
+        "Versions": _list_versions(report, incident),
+        "When" if incident["resolved_at"] else "Since": describe_duration(report, incident),
+        "Outcome": NEW_LEVEL_OUTCOME if incident["resolution"] == "new_level" else None,
         "Hurts the model?": None
-        if incident["kind"] in UNMEASURED_KINDS
+        if incident["kind"] in UNMEASURED_KINDS or report.is_total
         else describe_incident_effect(report, incident),
         "Accepted": incident["accepted_reason"],
         RECOMMENDATION_LABEL: None if incident["accepted_reason"] else get_advice(report, incident),
@@ -89,7 +95,7 @@ def describe_duration(report: MonitorReport, incident: Row) -> str | None:
     text = format_time(start)
     if last_end is None:
         return text
-    if incident["status"] == "resolved":
+    if incident["resolved_at"]:
         text = format_period({"window_start": start, "window_end": last_end})
     elif incident["worsened_at"] and incident["severity"] == "critical":
         text += f", critical since {format_time(incident['worsened_at'])}"
@@ -119,6 +125,11 @@ def list_other_findings(report: MonitorReport, incident: Row) -> list[str]:
 def get_finding(alert: Row) -> str:
     """Return an alert's message without its recommendation."""
     return split_message(alert["message"], alert["recommendation"])[0]
+
+
+def _list_versions(report: MonitorReport, incident: Row) -> str | None:
+    names = list_affected_monitors(incident)
+    return None if names == [report.name] else format_list(names)
 
 
 def _describe_location(report: MonitorReport, incident: Row) -> str | None:

@@ -1,8 +1,12 @@
 """The rows that a report shows for one monitor, in display order."""
 
+import json
 from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Any
+
+from driftline.findings.health import Health
+from driftline.messages.alerts import NO_VERSION
 
 # A row of a report table, whose contract in models/reports/reports.yml gives the columns.
 type Row = dict[str, Any]
@@ -21,16 +25,24 @@ def convert_row[T](row: Row, record_type: type[T]) -> T:
     return record_type(**{field.name: row[field.name] for field in fields(record_type)})  # type: ignore[arg-type]
 
 
+def list_affected_monitors(incident: Row) -> list[str]:
+    """Return the monitors that a row of drift_incidents names."""
+    return json.loads(incident["affected_monitors"] or "null") or [incident["monitor"]]
+
+
 @dataclass(frozen=True)
 class MonitorReport:
     """One monitor at the window of `summary`, with its history."""
 
+    # A row with the columns of drift_latest. derived_verdicts.py adds the verdicts that it lacks.
     summary: Row
     # These span windows.
     history: list[Row]
     scores: list[Row]
     performance: list[Row]
     incidents: list[Row]
+    # For the total of a `version_column`, the unresolved incidents that the reports of its versions list.
+    version_incidents: list[Row]
     # The rows of drift_features for the other windows that the heat map can show, with their bins and alerts.
     earlier_cells: list[Row]
     earlier_bins: list[Row]
@@ -39,6 +51,7 @@ class MonitorReport:
     features: list[Row]
     bins: list[Row]
     alerts: list[Row]
+    checks: list[Row]
     segments: list[Row]
     segment_columns: list[Row]
     segment_performance: list[Row]
@@ -51,13 +64,37 @@ class MonitorReport:
     notes: list[str]
     # For `compare`, a description of each side, under the keys `reference` and `production`.
     inputs: dict[str, str]
-    # True for `compare`: the verdict and `alerts` cover every window, and no report table is stored.
+    # True for `compare`: the verdict, `alerts` and `checks` cover every window, and no table is stored.
     is_comparison: bool
+    # True if the current state was requested, and the monitor has only a history.
+    lacks_current_window: bool
 
     @property
     def name(self) -> str:
         """The monitor's name."""
         return str(self.summary["monitor"])
+
+    @property
+    def configured_name(self) -> str:
+        """The monitor's name without its version."""
+        versions = (window["model_version"] for window in (self.summary, *self.history[-1:]))
+        version = next((each for each in versions if each is not None), NO_VERSION)
+        return self.name.removesuffix(f"/{version}")
+
+    @property
+    def is_version(self) -> bool:
+        """Whether this is one version of a monitor with a `version_column`."""
+        return self.name != self.configured_name
+
+    @property
+    def health(self) -> Health:
+        """The monitor's verdict."""
+        return Health(self.summary["health"])
+
+    @property
+    def has_health(self) -> bool:
+        """Whether `summary` has the verdict columns, as a row of drift_latest in the current format does."""
+        return self.summary.get("health") is not None
 
     @property
     def has_failed(self) -> bool:
@@ -66,7 +103,7 @@ class MonitorReport:
 
     @property
     def is_retired(self) -> bool:
-        """Whether the monitor is past its `end`, or is a version that has no recent rows."""
+        """Whether the monitor is past its `end`, no longer configured, or a version with no recent rows."""
         return bool(self.summary["status"] == "retired")
 
     @property
@@ -78,7 +115,7 @@ class MonitorReport:
     def is_total(self) -> bool:
         """Whether this is the total of a `version_column`. No other monitor is `ok` without a feature."""
         windows = (window for window in (self.summary, *reversed(self.history)) if window["status"] == "ok")
-        return next((window["total_features_checked"] == 0 for window in windows), False)
+        return not self.scores and next((window["total_features_checked"] == 0 for window in windows), False)
 
     @property
     def has_findings(self) -> bool:
@@ -103,25 +140,17 @@ class MonitorReport:
     @property
     def open_incidents(self) -> list[Row]:
         """The incidents behind the verdict. That of a comparison also covers those that have ended."""
-        return [
-            incident
-            for incident in self.incidents
-            if incident["status"] == "open" or (self.is_comparison and not incident["accepted_reason"])
-        ]
+        return [incident for incident in self.incidents if incident["status"] == "open"]
 
     @property
     def current_incidents(self) -> list[Row]:
         """The open incidents, and then the accepted ones."""
-        return self.open_incidents + [
-            incident
-            for incident in self.incidents
-            if incident["status"] == "accepted" or (self.is_comparison and incident["accepted_reason"])
-        ]
+        return self.open_incidents + [row for row in self.incidents if row["status"] == "accepted"]
 
     @property
     def resolved_incidents(self) -> list[Row]:
         """The incidents that have ended and do not count in the verdict."""
-        return [row for row in self.incidents if row["status"] == "resolved" and not self.is_comparison]
+        return [row for row in self.incidents if row["status"] == "resolved"]
 
     @property
     def has_rolling_baseline(self) -> bool:

@@ -1,14 +1,18 @@
 """Chooses the window that each monitor reports, from the tables in a connection's current schema."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import UTC, datetime
 
 from duckdb import DuckDBPyConnection
 
 from driftline.engines.dialects import DUCKDB
 from driftline.errors import InputError, SettingsError
+from driftline.findings.health import Health
+from driftline.health.verdicts import apply_staleness
 from driftline.messages.alerts import NO_VERSION
+from driftline.reporting.derived_verdicts import derive_verdicts
 from driftline.reporting.fetching import (
     SEVERITY_RANK,
     fetch_rows,
@@ -16,13 +20,21 @@ from driftline.reporting.fetching import (
     render_table,
     render_time,
 )
-from driftline.reporting.incident_queries import add_incidents
+from driftline.reporting.incident_queries import (
+    add_comparison_incidents,
+    add_current_incidents,
+    add_derived_incidents,
+)
 from driftline.reporting.monitor_report import MonitorReport, Row
 from driftline.reporting.tables import REPORT_TABLES, list_report_tables
-from driftline.reporting.window_queries import ALERT_ORDER, read_window
+from driftline.reporting.window_queries import ALERT_ORDER, CHECK_ORDER, read_window
 
 # drift_weights has a row for each reference row, so a warehouse should not send it needlessly.
 QUERIED_TABLES = tuple(table for table in REPORT_TABLES if table not in ("drift_weights", "drift_runs"))
+
+DISPLAY_ORDER = (Health.ALERT, Health.UNCHECKED, Health.ACCEPTED, Health.OK, Health.RETIRED)
+# The columns of a stored window that differ once its version has stopped serving.
+RETIRED = {"status": "retired", "alert": False}
 
 OUTDATED_HISTORY_NOTE = (
     "The verdict and the alerts use the current reference and settings. "
@@ -48,51 +60,105 @@ def read_reports(
             raise SettingsError(
                 f"There is no monitor {monitor!r} in the reports, only {', '.join(known_monitors)}."
             )
-    reports = []
-    for monitor in known_monitors:
-        # The total alone would hide the drift of its versions.
-        if monitors and not any(monitor == name or monitor.startswith(f"{name}/") for name in monitors):
-            continue
+    # A version's incidents may have begun in another version, so each family is read whole.
+    related = [name for name in known_monitors if any(_is_within(each, name) for each in monitors)]
+    families = defaultdict(list)
+    for monitor in _select_monitors(known_monitors, related):
         if report := _read_current(connection, monitor, as_of) or _read_stored(connection, monitor, as_of):
-            reports.append(add_incidents(connection, report, is_current=as_of is None))
+            families[report.configured_name].append(report)
         elif monitor in monitors:
             raise SettingsError(
                 f"No window of monitor {monitor!r} had ended by {as_of}. Try a later --as-of."
             )
+    # The total alone would hide the drift of its versions.
+    selected = _select_monitors(known_monitors, monitors)
+    reports = [
+        report
+        for family in families.values()
+        for report in _add_verdicts(connection, family, as_of)
+        if report.name in selected
+    ]
     if not reports:
         raise SettingsError(f"No window had ended by {as_of}. Try a later --as-of.")
     return sorted(reports, key=_get_display_rank)
 
 
 def read_comparison(connection: DuckDBPyConnection) -> list[MonitorReport]:
-    """Return each monitor at its window with the most alerts, with the distinct alerts of all its windows."""
+    """Return each monitor at its worst window, with the verdict, the alerts and the checks of all windows."""
     summaries = fetch_rows(
         connection,
         """from drift_summary
            qualify row_number() over (
-               partition by monitor order by number_of_alerts desc, status = 'ok' desc, window_end desc) = 1
+               partition by monitor
+               order by (monitor, window_end) in (
+                   select (monitor, window_end) from drift_alerts where severity = 'critical') desc,
+                   number_of_alerts desc, status = 'ok' desc, window_end desc) = 1
            order by monitor""",
     )
-    return sorted((_read_all_windows(connection, summary) for summary in summaries), key=_get_display_rank)
+    if not summaries:
+        return []
+    family = [_read_all_windows(connection, summary) for summary in summaries]
+    return sorted(derive_verdicts(add_comparison_incidents(connection, family)), key=_get_display_rank)
 
 
-def _get_display_rank(report: MonitorReport) -> tuple[bool, int, bool]:
-    is_critical = any(alert["severity"] == "critical" for alert in report.open_alerts)
-    return report.is_retired, [True, None, False].index(report.summary["alert"]), not is_critical
+def _is_within(name: str, monitor: str) -> bool:
+    return name == monitor or name.startswith(f"{monitor}/")
+
+
+def _select_monitors(names: list[str], monitors: Sequence[str]) -> list[str]:
+    """Return the `names` that are `monitors` or their versions. No `monitors` selects all."""
+    return [name for name in names if not monitors or any(_is_within(name, each) for each in monitors)]
+
+
+def _add_verdicts(
+    connection: DuckDBPyConnection, family: list[MonitorReport], as_of: datetime | None
+) -> list[MonitorReport]:
+    if as_of is None:
+        return derive_verdicts(add_current_incidents(connection, family))
+    return derive_verdicts(add_derived_incidents(connection, _retire_earlier_versions(connection, family)))
+
+
+def _retire_earlier_versions(
+    connection: DuckDBPyConnection, family: list[MonitorReport]
+) -> list[MonitorReport]:
+    """A version was retired by the total's window if it has no rows in that window."""
+    total = next((report for report in family if not report.is_version and report.has_window), None)
+    return [
+        read_window(
+            connection, report.summary | RETIRED, until=report.summary["window_end"], is_last_run=False
+        )
+        if total and report.has_window and report.summary["window_end"] < total.summary["window_end"]
+        else report
+        for report in family
+    ]
+
+
+def _get_display_rank(report: MonitorReport) -> tuple[int, bool, str]:
+    return DISPLAY_ORDER.index(report.health), report.summary["worst_severity"] != "critical", report.name
 
 
 def _read_all_windows(connection: DuckDBPyConnection, summary: Row) -> MonitorReport:
+    monitor = summary["monitor"]
     alerts = fetch_rows(
         connection,
-        f"""from {render_table("drift_alerts", summary["monitor"])}
+        f"""from {render_table("drift_alerts", monitor)}
             qualify row_number() over (
                 partition by feature, segment_column, segment_value, kind
                 order by severity = 'info', window_end = {render_time(summary["window_end"])} desc,
                     {SEVERITY_RANK}, window_end desc) = 1
             order by {ALERT_ORDER}""",
     )
+    # The comparison's notes count the rows of the windows that have no verdict.
+    checks = fetch_rows(
+        connection,
+        f"""select distinct feature, check_name, outcome, reason, reason_code
+            from {render_table("drift_checks", monitor)}
+            where window_end = {render_time(summary["window_end"])} or window_end in (
+                select window_end from {render_table("drift_summary", monitor)} where status = 'ok')
+            order by {CHECK_ORDER}""",
+    )
     report = read_window(connection, summary, until=None, is_last_run=True)
-    return add_incidents(connection, replace(report, alerts=alerts, is_comparison=True), is_current=True)
+    return replace(report, alerts=alerts, checks=checks, is_comparison=True)
 
 
 def _read_current(
@@ -105,7 +171,8 @@ def _read_current(
         summaries = _read_retired_version(connection, monitor)
     if not summaries:
         return None
-    report = read_window(connection, summaries[0], until=None, is_last_run=True)
+    summary = apply_staleness(summaries[0], datetime.now(UTC).replace(tzinfo=None))
+    report = read_window(connection, summary, until=None, is_last_run=True)
     if "drift_latest_alerts" in list_report_tables(connection):
         query = f"from {render_table('drift_latest_alerts', monitor)} order by {ALERT_ORDER}"
         report = replace(report, alerts=fetch_rows(connection, query))
@@ -124,7 +191,7 @@ def _read_retired_version(connection: DuckDBPyConnection, monitor: str) -> list[
         f"""select monitor from drift_latest
             where status <> 'error' and monitor || '/' || {DUCKDB.quote_literal(version)} = {name}""",
     )
-    return [windows[0] | {"status": "retired", "alert": False}] if totals else []
+    return [windows[0] | RETIRED] if totals else []
 
 
 def _has_outdated_history(report: MonitorReport) -> bool:
@@ -150,4 +217,5 @@ def _read_stored(
     window_end = summaries[0]["window_end"]
     latest = fetch_rows(connection, f"from {render_table('drift_latest', monitor)}")
     is_last_run = any(row["window_end"] == window_end for row in latest)
-    return read_window(connection, summaries[0], until=window_end, is_last_run=is_last_run)
+    report = read_window(connection, summaries[0], until=window_end, is_last_run=is_last_run)
+    return replace(report, lacks_current_window=as_of is None)

@@ -7,7 +7,15 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from driftline.reporting import feature_text, formatting, incident_text, metric_text, model_effect, text
+from driftline.reporting import (
+    check_text,
+    feature_text,
+    formatting,
+    incident_text,
+    metric_text,
+    model_effect,
+    text,
+)
 from driftline.reporting.charts import build_chart_data
 from driftline.reporting.monitor_report import MAX_EARLIER_CELLS, MAX_LISTED_INCIDENTS, MonitorReport
 
@@ -38,6 +46,7 @@ def _create_environment(**escaping_options: Any) -> Environment:
     )
     environment.globals |= {
         "text": text,
+        "check_text": check_text,
         "feature_text": feature_text,
         "incident_text": incident_text,
         "metric_text": metric_text,

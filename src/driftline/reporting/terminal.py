@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from driftline.findings.health import Health
 from driftline.reporting import feature_text, incident_text, metric_text, model_effect, text
 from driftline.reporting.formatting import (
     format_code,
@@ -52,12 +53,10 @@ def render_text(report: MonitorReport) -> str:
 
 
 def render_comparison_text(reports: Sequence[MonitorReport]) -> str:
-    """Return the text of each report. Several reports follow their overall verdict and shared notes."""
-    if len(reports) == 1:
-        return render_text(reports[0])
-    overview = _join_sections([[text.format_overall_verdict(reports)], *_render_notes(reports[0])])
-    details = (render_text(replace(report, notes=[])) for report in reports)
-    return f"\n\n{'-' * LINE_WIDTH}\n\n".join([overview, *details])
+    """Return the text of each report. The total of a `version_column` is first, and has the shared notes."""
+    overall, *versions = sorted(reports, key=lambda report: report.is_version)
+    sections = [overall, *(replace(report, notes=[]) for report in versions)]
+    return f"\n\n{'-' * LINE_WIDTH}\n\n".join(map(render_text, sections))
 
 
 def escape_control_characters(line: str) -> str:
@@ -77,6 +76,8 @@ def _render_overview(report: MonitorReport) -> list[str]:
     summary, lines = report.summary, [text.format_verdict(report)]
     if not report.has_window:
         return lines
+    if report.health == Health.ALERT:
+        lines += text.list_caveats(report)
     sizes = format_count(summary["production_rows"], "row")
     if not report.is_total and summary["status"] != "no_history":
         sizes += f" against {summary['reference_rows']:,} in the reference"
@@ -135,7 +136,7 @@ def _render_performance(report: MonitorReport) -> list[str]:
         for row in metric_text.sort_metrics(report.window_performance)
         if row["reference_value"] is not None
     ]
-    answer = f"Does it hurt the model? {model_effect.assess_model(report)}"
+    answer = f"Does it hurt the model? {model_effect.describe_model(report)}"
     return [
         *textwrap.wrap(answer, LINE_WIDTH),
         *_render_table(["metric", "reference", "estimated", "measured", "verdict"], rows),

@@ -1,9 +1,12 @@
-"""The verdicts that the HTML, Markdown and terminal reports share."""
+"""Words each monitor's `health` for the HTML, Markdown and terminal reports."""
 
 from collections.abc import Sequence
 
+from driftline.findings.health import Health
+from driftline.incidents.records import MONITOR_ERROR
+from driftline.messages.health import STALE
 from driftline.reporting.formatting import format_code, format_count, format_list, format_period
-from driftline.reporting.monitor_report import MonitorReport, Row
+from driftline.reporting.monitor_report import MonitorReport, Row, list_affected_monitors
 
 STATUS_DESCRIPTIONS = {
     "error": "its last run failed",
@@ -16,7 +19,8 @@ STATUS_DESCRIPTIONS = {
 
 # The subject of an alert that has no feature, by kind.
 ALERT_SUBJECTS = {
-    "no_data": "an empty window",
+    "no_data": "a period with no rows",
+    MONITOR_ERROR: "a failed run",
     "adversarial": "the features taken together",
     "concept_drift": "the model's error",
     "performance": "the model's error",
@@ -27,73 +31,81 @@ ALERT_SUBJECTS = {
 
 
 def format_verdict(report: MonitorReport) -> str:
-    """Return one sentence that follows `alert`, and mentions `drift_detected` only as a qualification."""
-    verdict = _format_window_verdict(report)
-    if _has_incident_without_alert(report):
-        return f"{verdict.removesuffix('.')}; still open: {_describe_incidents(report)}."
-    return verdict
+    """Return the headline. Unless it is an alert, what the verdict leaves out follows it."""
+    caveats = [] if report.health == Health.ALERT else list_caveats(report)
+    return " ".join([format_headline(report), *caveats])
 
 
-def _has_incident_without_alert(report: MonitorReport) -> bool:
-    """An incident stays open through a window that cannot show whether it has ended."""
-    return bool(report.open_incidents) and not report.open_alerts
+def format_headline(report: MonitorReport) -> str:
+    """Return `health` as one sentence, which mentions `drift_detected` only as a qualification."""
+    match report.health:
+        case Health.RETIRED:
+            return f"{report.name} is retired, and no longer checked."
+        case Health.ALERT:
+            return f"{report.name} needs a look: {_describe_alert(report)}."
+        case Health.UNCHECKED:
+            return f"{report.name} is unchecked."
+        case Health.ACCEPTED:
+            incidents = _list_incidents(report, "accepted")
+            count = format_count(len(incidents), "accepted incident")
+            return f"{report.name} has {count}, on {_list_subjects(report, incidents)}, and no other alert."
+        case Health.OK:
+            return f"{report.name} has no alert{_describe_pass(report)}."
 
 
-def _format_window_verdict(report: MonitorReport) -> str:
-    summary, status = report.summary, report.summary["status"]
-    if report.is_retired:
-        return f"{report.name} is retired, and no longer checked."
-    has_findings = report.has_findings
-    if report.covers_many_windows and has_findings:
-        return (
-            f"{report.name} needs a look: {format_window_alert_count(report)}, on {_list_subjects(report)}."
-        )
-    if summary["alert"] and (status == "ok" or (has_findings and status not in ("no_data", "error"))):
-        return f"{report.name} needs a look: {_describe_incidents(report)}."
-    if status != "ok":
-        outcome = "needs a look" if summary["alert"] else "has no verdict"
-        return f"{report.name} {outcome}: {STATUS_DESCRIPTIONS.get(status, format_code(status))}."
-    if report.is_total:
-        return f"{report.name} has no alert on the row count of all versions together."
-    if report.covers_many_windows:
-        window_count = len(report.comparable_windows)
-        scope = f"any of {window_count} windows" if window_count > 1 else "the only window with a baseline"
-        return f"{report.name} has no alert in {scope}."
-    checked = format_count(summary["total_features_checked"], "feature")
-    if drifted_count := summary["number_of_drifted_features"]:
-        verb = "differs" if drifted_count == 1 else "differ"
-        return f"{report.name} has no alert, though {drifted_count} of {checked} {verb} from the reference."
-    return f"{report.name} has no alert: no drift in {checked}."
+def list_caveats(report: MonitorReport) -> list[str]:
+    """Return why the window has no verdict, or else which checks its verdict leaves out."""
+    summary = report.summary
+    if not report.has_window:
+        return []
+    if report.health == Health.UNCHECKED:
+        return [summary["health_reason"]]
+    if not summary["has_verdict"]:
+        return [summary["no_verdict_reason"] or STALE]
+    if report.health == Health.ALERT or not summary["not_checked"]:
+        return []
+    scope = " in one or more windows" if report.covers_many_windows else ""
+    return [f"Not checked{scope}: {summary['not_checked']}."]
+
+
+def find_overall_report(reports: Sequence[MonitorReport]) -> MonitorReport | None:
+    """Return the report whose health covers all `reports`: the only one, or the total of the others."""
+    if len(reports) == 1:
+        return reports[0]
+    names = {report.configured_name for report in reports}
+    return next((report for report in reports if names == {report.name}), None)
 
 
 def format_overall_verdict(reports: Sequence[MonitorReport]) -> str:
-    """Return one sentence about all monitors."""
-    if len(reports) == 1:
-        return format_verdict(reports[0])
-    active = [report for report in reports if not report.is_retired]
-    undecided = [report for report in active if report.summary["alert"] is None]
+    """Return the verdict of the only configured monitor, or else one sentence about all."""
+    if overall := find_overall_report(reports):
+        return format_verdict(overall)
+    names = {health: [report.name for report in reports if report.health == health] for health in Health}
+    active_count = len(reports) - len(names[Health.RETIRED])
     clauses = []
-    if alerting := [report.name for report in active if report.summary["alert"]]:
+    if alerting := names[Health.ALERT]:
         verb = "needs" if len(alerting) == 1 else "need"
-        monitor_count = format_count(len(active), "monitor")
+        monitor_count = format_count(active_count, "monitor")
         clauses.append(f"{len(alerting)} of {monitor_count} {verb} a look: {format_list(alerting)}")
-    elif any(report.summary["alert"] is False and not report.is_total for report in active) or (
-        active and not undecided
-    ):
+    elif active_count and len(names[Health.OK]) == active_count:
         clauses.append(
-            f"None of the {len(active)} monitors has an alert"
-            if len(active) > 1
+            f"None of the {active_count} monitors has an alert"
+            if active_count > 1
             else "No monitor has an alert"
         )
-    if failed := [report.name for report in active if report.has_failed]:
+    if failed := [report.name for report in reports if report.has_failed]:
         clauses.append(f"the last run failed for {format_list(failed)}")
-    if unresolved := [report.name for report in active if _has_incident_without_alert(report)]:
-        clauses.append(f"{'an' if clauses else 'An'} incident is still open for {format_list(unresolved)}")
-    if undecided:
-        subject = "there" if clauses else "There"
-        clauses.append(f"{subject} is no verdict for {format_list([report.name for report in undecided])}")
-    if retired := [report.name for report in reports if report.is_retired]:
-        clauses.append(f"{format_list(retired)} {'is' if len(retired) == 1 else 'are'} retired")
+    clauses += _describe_monitors(names[Health.UNCHECKED], "is unchecked", "are unchecked")
+    clauses += _describe_monitors(
+        names[Health.ACCEPTED], "has only accepted incidents", "have only accepted incidents"
+    )
+    if not alerting:
+        if len(names[Health.OK]) < active_count:
+            clauses += _describe_monitors(names[Health.OK], "has no alert", "have no alert")
+        passing = (report for report in reports if report.health in (Health.OK, Health.ACCEPTED))
+        if incomplete := [report.name for report in passing if report.summary["not_checked"]]:
+            clauses.append(f"not everything was checked for {format_list(incomplete)}")
+    clauses += _describe_monitors(names[Health.RETIRED], "is retired", "are retired")
     return "; ".join(clauses) + "."
 
 
@@ -120,12 +132,57 @@ def describe_scope(report: MonitorReport) -> str:
     return f"{start} {production} with {names.get('reference', reference)}."
 
 
-def _describe_incidents(report: MonitorReport) -> str:
-    return f"{format_count(len(report.open_incidents), 'incident')}, on {_list_subjects(report)}"
+def _describe_monitors(names: list[str], singular: str, plural: str) -> list[str]:
+    return [f"{format_list(names)} {singular if len(names) == 1 else plural}"] if names else []
 
 
-def _list_subjects(report: MonitorReport) -> str:
-    return format_list(list(dict.fromkeys(map(_get_subject, report.open_incidents))))
+def _describe_alert(report: MonitorReport) -> str:
+    """Return the open incidents. A failure or a window without enough rows is described by its status."""
+    incidents, status = _list_incidents(report, "open"), report.summary["status"]
+    if report.covers_many_windows and not report.version_incidents:
+        return f"{format_window_alert_count(report)}, on {_list_subjects(report, incidents)}"
+    clauses = []
+    if status in STATUS_DESCRIPTIONS and any(map(_follows_from_status, incidents)):
+        clauses.append(STATUS_DESCRIPTIONS[status])
+        incidents = [row for row in incidents if not _follows_from_status(row)]
+    if incidents:
+        clauses.append(f"{format_count(len(incidents), 'incident')}, on {_list_subjects(report, incidents)}")
+    return "; also open: ".join(clauses) or report.summary["health_reason"].removesuffix(".")
+
+
+def _follows_from_status(incident: Row) -> bool:
+    is_of_window = incident["feature"] is None and incident["segment_column"] is None
+    return is_of_window and incident["kind"] in (MONITOR_ERROR, "no_data", "not_checked")
+
+
+def _describe_pass(report: MonitorReport) -> str:
+    """Return what follows "has no alert"."""
+    summary = report.summary
+    if report.is_total:
+        return " on its row count or in any version"
+    if report.covers_many_windows:
+        window_count = sum(window["status"] == "ok" for window in report.history)
+        return (
+            f" in any of {window_count} windows" if window_count > 1 else " in the only window with a verdict"
+        )
+    checked = format_count(summary["total_features_checked"], "feature")
+    if drifted_count := summary["number_of_drifted_features"]:
+        verb = "differs" if drifted_count == 1 else "differ"
+        return f", though {drifted_count} of {checked} {verb} from the reference"
+    return f": no drift in {checked}" if summary["total_features_checked"] else ""
+
+
+def _list_incidents(report: MonitorReport, status: str) -> list[Row]:
+    return [row for row in report.incidents + report.version_incidents if row["status"] == status]
+
+
+def _list_subjects(report: MonitorReport, incidents: list[Row]) -> str:
+    """The total of a `version_column` names the versions too."""
+    subjects = format_list(list(dict.fromkeys(map(_get_subject, incidents))))
+    names = dict.fromkeys(name for row in incidents for name in list_affected_monitors(row))
+    if report.is_version or list(names) == [report.name]:
+        return subjects
+    return f"{subjects}, in {format_list(list(names))}"
 
 
 def _get_subject(incident: Row) -> str:

@@ -22,6 +22,7 @@ from driftline.reporting.tables import list_report_tables
 
 ALERT_ORDER = f"""{SEVERITY_RANK}, segment_column nulls first, first_seen_at desc, feature nulls first, kind,
     segment_value"""
+CHECK_ORDER = "feature nulls last, check_name, reason_code"
 
 
 def read_window(
@@ -91,6 +92,7 @@ def read_window(
         "masked_columns": f"select column_name from {select('columns')} where is_masked",
     }
     optional_queries = {
+        "checks": f"from {select('checks')} where {in_window} order by {CHECK_ORDER}",
         "segment_performance": f"from {select('segment_performance')} where {in_window}",
         "feature_impact": f"from {select('feature_impact')} where {in_window} order by impact_rank, feature",
     }
@@ -99,4 +101,13 @@ def read_window(
         name: fetch_rows(connection, query) if f"drift_{name}" in tables else []
         for name, query in optional_queries.items()
     }
-    return MonitorReport(summary, **sections, incidents=[], notes=[], inputs={}, is_comparison=False)
+    return MonitorReport(
+        summary,
+        **sections,
+        incidents=[],
+        version_incidents=[],
+        notes=[],
+        inputs={},
+        is_comparison=False,
+        lacks_current_window=False,
+    )
