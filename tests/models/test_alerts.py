@@ -158,7 +158,8 @@ def test_a_feature_is_not_excused_for_resembling_an_artefact(project):
 
 def test_columns_that_appear_vanish_or_change_type(project):
     table = QUARTER[["at", "price", "items", "city"]]
-    monitors = project.load_monitors({"m": (table.assign(label=2).drop(columns="at"), table)}, **WEEKLY)
+    reference = table.assign(label=2).drop(columns="at")
+    monitors = project.load_monitors({"m": (reference, table)}, **WEEKLY, exclude=["label"])
     project.run(monitors, as_of="2024-03-18")
     assert project.read_report("drift_alerts").empty
     project.load(m_p=table.drop(columns="city").assign(items=table["items"].astype(str), coupon=1))

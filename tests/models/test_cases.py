@@ -66,7 +66,8 @@ def test_share_leaves_out_features_without_a_verdict(reports):
         "drifted_features": [{"feature": name, "drift_score": 1.0, "stattest": "ks"} for name in "abc"],
     }
     assert (summary["drift_share"], summary["dataset_drift_detected"]) == (0.5, False)
-    assert reports["drift_latest"].loc["half_drift"].equals(summary)
+    shared_columns = summary.index.drop(["distinct_rows_id", "alert"])
+    assert reports["drift_latest"].loc["half_drift"][shared_columns].equals(summary[shared_columns])
 
 
 @pytest.mark.parametrize(("name", "status"), [("too_few_rows", "too_few_rows"), ("no_rows", "no_data")])

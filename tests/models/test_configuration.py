@@ -96,7 +96,7 @@ def test_a_monitor_recovers_from_a_failure(project):
     project.run({"m": VALID | {"features": ["prise"]}}, succeeds=False)
     project.run({"m": VALID | {"min_rows": 1}})
     assert project.read_report("drift_runs")["status"].tolist() == ["error", "ok"]
-    assert not project.read_report("drift_latest")["alert"].item()
+    assert project.read_report("drift_latest")["open_incident_count"].item() == 0
     assert project.read_report("drift_latest_alerts").empty
 
 

@@ -84,7 +84,7 @@ def latest_alerts(shared_project, request):
 @pytest.mark.parametrize(
     ("monitor", "kind", "reason"),
     [
-        ("null_reference", "not_checked", "x was checked before, and cannot be now: it is left out (empty"),
+        ("null_reference", "not_checked", "x can no longer be checked, because it is left out (empty"),
         ("null_declared", "missing_values", "100% in the reference"),
         ("sparse_reference", "not_checked", "the reference has 5 values of it"),
         ("more_categories", "not_checked", "too many distinct values"),
@@ -93,9 +93,9 @@ def latest_alerts(shared_project, request):
         ("small_reference", "not_checked", "The reference has 3 rows"),
         ("small_production", "not_checked", "The window has 10 rows"),
         ("small_window", "not_checked", "The window has 10 rows"),
-        ("new_step", "out_of_range", "x is far outside"),
+        ("new_step", "out_of_range", "of values are far outside"),
         ("accepted_null", "missing_values", "x is missing in 100%"),
-        ("accepted_scaled", "out_of_range", "x is far outside"),
+        ("accepted_scaled", "out_of_range", "of values are far outside"),
     ],
 )
 def test_the_monitor_alerts_with_the_reason(shared_project, latest_alerts, monitor, kind, reason):

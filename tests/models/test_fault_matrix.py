@@ -16,7 +16,10 @@ from driftline.reporting.queries import read_reports
 # Each project has every `project_count`th case of those that cover `strength` axes at a time.
 PROJECTS = [
     pytest.param(strength, index, project_count, marks=mark, id=f"{name}{index}")
-    for name, strength, project_count, mark in [("pairs", 2, 2, pytest.mark.ci), ("triples", 3, 4, pytest.mark.slow)]
+    for name, strength, project_count, mark in [
+        ("pairs", 2, 2, pytest.mark.ci),
+        ("triples", 3, 4, pytest.mark.slow),
+    ]
     for index in range(project_count)
 ]
 # The incident of each fault, where it is not that of the feature `x`.
@@ -43,12 +46,16 @@ def read_surfaces(project, dbt_project, monitors, day, url):
     assert main(["notify", "--database", str(project.database), url]) == 0
     dbt_project.run(monitors, "test", "--store-failures", as_of=str(get_day(day + 1)))
     tables = [f"main_drift.drift_{name}" for name in ("latest", "incidents", "alerts", "notifications")]
-    frames = [project.query(f"from {table}") for table in [*tables, "main_dbt_test__audit.drift_has_no_alerts"]]
+    frames = [
+        project.query(f"from {table}") for table in [*tables, "main_dbt_test__audit.drift_has_no_alerts"]
+    ]
     with project.connect() as connection:
         connection.execute("use main_drift")
         pages = [(report.name, report.summary["health"]) for report in read_reports(connection)]
     frames.append(pd.DataFrame(pages, columns=["monitor", "health"]))
-    return Surfaces(*(rows.assign(family=rows["monitor"].astype(str).str.split("/").str[0]) for rows in frames))
+    return Surfaces(
+        *(rows.assign(family=rows["monitor"].astype(str).str.split("/").str[0]) for rows in frames)
+    )
 
 
 def select_fault_rows(case, rows):

@@ -14,6 +14,8 @@ from driftline.cli.main import main
 from driftline.notifications.destinations import Destination
 
 DATABASE = Path(__file__).parents[1] / "formats/2.duckdb.xz"
+# Every release computes the newest window again.
+IS_EARLIER = "window_end < '2024-03-18'"
 INCIDENT_COLUMNS = ["incident_id", "status", "resolution", "started_at", "window_count"]
 
 
@@ -26,8 +28,8 @@ def upgraded(tmp_path):
 
 def test_upgrading_alone_sends_no_message_and_the_incidents_continue(upgraded):
     tables = [name for name in HISTORY_TABLES if name != "drift_checks"]
-    before = upgraded.read_reports(without=[], names=[*tables, "drift_incidents"])
-    incidents = before.pop("drift_incidents")
+    before = {name: upgraded.read_report(name, IS_EARLIER) for name in tables}
+    incidents = upgraded.read_report("drift_incidents")
     with start_webhook_server() as webhook:
         destination_id = Destination(webhook.url, 1).destination_id
         upgraded.query(f"update main_drift.drift_notifications set destination = '{destination_id}'")
@@ -38,21 +40,23 @@ def test_upgrading_alone_sends_no_message_and_the_incidents_continue(upgraded):
             assert main(notify) == 0
         assert webhook.take_titles() == []
 
-        # The newest window is computed again in every release.
         for name, rows in before.items():
-            old, new = (
-                each[each["window_end"] < "2024-03-18"][rows.columns].reset_index(drop=True)
-                for each in (rows, upgraded.read_report(name))
+            pd.testing.assert_frame_equal(
+                rows, upgraded.read_report(name, IS_EARLIER)[rows.columns], obj=name
             )
-            pd.testing.assert_frame_equal(old, new, obj=name, check_dtype=False)
         after = upgraded.read_report("drift_incidents")
         assert set(after["incident_id"]) == set(incidents["incident_id"])
         old, new = (
-            each[~each["monitor"].str.startswith("two_")][INCIDENT_COLUMNS].sort_values("incident_id", ignore_index=True)
+            each[~each["monitor"].str.startswith("two_")][INCIDENT_COLUMNS].sort_values(
+                "incident_id", ignore_index=True
+            )
             for each in (incidents, after)
         )
         pd.testing.assert_frame_equal(old, new)
-        assert sorted(after[after["monitor"].str.startswith("two_")]["resolution"].fillna("")) == ["", "merged"]
+        assert sorted(after[after["monitor"].str.startswith("two_")]["resolution"].fillna("")) == [
+            "",
+            "merged",
+        ]
         assert {name: read_health(upgraded, name)["health"] for name in MONITORS} == {
             "training_only": "ok",
             "open": "alert",
@@ -73,5 +77,7 @@ def test_upgrading_alone_sends_no_message_and_the_incidents_continue(upgraded):
 def test_a_monitor_that_sits_the_upgrade_out_gains_a_health(upgraded):
     run_after(upgraded, MONITORS, 17, drift_only=[], drift_redact={"open": ["x"]})
     assert [read_health(upgraded, name)["health"] for name in ("training_only", "open")] == ["ok", "alert"]
-    messages = upgraded.query("select message from main_drift.drift_alerts where monitor = 'open' and feature = 'x'")
+    messages = upgraded.query(
+        "select message from main_drift.drift_alerts where monitor = 'open' and feature = 'x'"
+    )
     assert len(messages) == 7 and not messages["message"].str.contains(r"\d").any()

@@ -32,7 +32,7 @@ def select_rows(first, last, shift=0):
 def read_like(project, before, condition):
     """Return the history that meets the condition, with the columns of `before`."""
     return {
-        name: project.read_report(name).query(condition)[rows.columns]
+        name: project.read_report(name, condition)[rows.columns]
         for name, rows in before.items()
         if name in HISTORY_TABLES
     }
@@ -70,7 +70,7 @@ def test_upgrading_alone_rewrites_nothing(upgraded):
     assert all(len(table) for table in before.values())
     for _ in range(2):
         upgraded.run({"sales": MONITOR}, as_of="2024-03-04")
-    assert_same_reports(read_like(upgraded, before, "monitor == 'sales'"), before)
+    assert_same_reports(read_like(upgraded, before, "monitor = 'sales'"), before)
 
 
 def test_an_upgraded_history_takes_late_rows_and_then_edits(upgraded):

@@ -203,7 +203,7 @@ def test_incidents_end_with_their_monitor_but_not_when_it_sits_a_run_out(project
     }
 
 
-def test_an_incident_ends_when_another_version_takes_over_and_not_when_the_feed_stops(project):
+def test_an_incident_ends_when_the_next_version_passes_and_not_when_the_feed_stops(project):
     days = make_days(4, {2: HALF_MISSING, 3: {"row_count": 0}})
     days["version"] = np.where(days["day"] < get_day(3), "v1", "v2")
     monitors = project.load_monitors({"sales": (make_day(), days)}, **SETTINGS, version_column="version")
@@ -211,7 +211,7 @@ def test_an_incident_ends_when_another_version_takes_over_and_not_when_the_feed_
         project.run(monitors, as_of=as_of)
         incident = read_incidents(project).set_index("monitor").loc["sales/v1"]
         assert incident.status == status
-    assert incident.resolution == "retired"
+    assert incident.resolution == "passed"
 
 
 @pytest.mark.parametrize("last_window", [HALF_MISSING, {"row_count": 0}], ids=["alerting", "no verdict"])

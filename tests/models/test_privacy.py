@@ -57,7 +57,7 @@ def test_few_labels_and_short_codes_are_shown(reports):
 
 def test_a_message_does_not_name_a_masked_value(reports):
     alerts = reports["drift_alerts"].query("kind == 'repeated_value'")
-    assert alerts["message"].item().startswith("card_number is one value in 50%")
+    assert alerts["message"].item().startswith("card_number is a masked value in 50%")
 
 
 def test_show_values_unmasks_and_changes_no_score(reports, project):

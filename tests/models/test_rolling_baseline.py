@@ -131,13 +131,14 @@ def test_weekends_differ_and_do_not_alert(reports):
 
 
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_lasting_fault_alerts_for_the_baselines_length_and_then_is_the_baseline(reports, name):
+def test_a_lasting_change_becomes_the_baseline_unless_values_are_missing(reports, name):
     alerts = reports["drift_alerts"].loc[name]
     feature, kind = FAULTS[name][2:]
     assert set(alerts["feature"].fillna("")) == {feature or ""}
     days = (alerts.loc[alerts["kind"] == kind, "window_start"] - FIRST_DAY).dt.days
-    assert days.tolist() == list(range(FAULT_DAY, FAULT_DAY + BASELINE_DAYS))
-    assert alerts["window_start"].nunique() == BASELINE_DAYS
+    expected = range(FAULT_DAY, DAY_COUNT if kind == "missing_values" else FAULT_DAY + BASELINE_DAYS)
+    assert days.tolist() == list(expected)
+    assert alerts["window_start"].nunique() == len(expected)
 
 
 def test_results_do_not_depend_on_the_number_of_runs(project, tmp_path):

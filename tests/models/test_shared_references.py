@@ -42,8 +42,8 @@ def test_sharing_changes_no_report(project, tables, tmp_path):
     for each in (project, separate):
         each.load(**tables)
     project.run(MONITORS, as_of=AS_OF)
-    for name, monitor in MONITORS.items():
-        separate.run({name: monitor}, as_of=AS_OF)
+    for name in MONITORS:
+        separate.run(MONITORS, as_of=AS_OF, drift_only=[name])
     assert set(project.read_report("drift_features")["monitor"]) == set(MONITORS)
     assert_same_reports(separate.read_reports(), project.read_reports())
 

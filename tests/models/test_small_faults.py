@@ -32,7 +32,7 @@ FAULTS = {
     "missing": ("age", np.nan, 0.03, "missing_values", "against 0% in the reference"),
     "median": ("age", 40, 0.05, "repeated_value", "age is 40 in"),
     "rounded": ("weight", LOG["weight"].round(-4), 1, "repeated_value", "0000 in"),
-    "shifted": ("age", LOG["age"] + 3, 1, "drift", "median 40 to 43"),
+    "shifted": ("age", LOG["age"] + 3, 1, "drift", "median rose from 40 to 43"),
     "new_job": ("job", "pilot", 0.02, "new_categories", 'such as "pilot"'),
     "scaled": ("age", LOG["age"] * 100, 0.01, "out_of_range", "far outside"),
     "zeroed": ("sparse", 0, 1, "repeated_value", "is 0 in 100%"),

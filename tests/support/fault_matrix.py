@@ -43,7 +43,10 @@ class Case:
         settings = {"time_column": "day", "adversarial": False}
         # Either way, the first window ends with day 1.
         is_daily = self.schedule == "daily"
-        settings |= {"window": "1 day" if is_daily else "7 days", "start": str(get_day(1 if is_daily else -5))}
+        settings |= {
+            "window": "1 day" if is_daily else "7 days",
+            "start": str(get_day(1 if is_daily else -5)),
+        }
         if self.baseline == "rolling":
             settings["reference"] = {"previous": "7 days"}
         if self.versions != "none":
@@ -55,7 +58,9 @@ class Case:
         return settings
 
     def make_reference(self, day):
-        rows = self._add_model(make_log(-34, -14, 100, seed=1 + (self.event == "retraining" and day >= EVENT_DAY)))
+        rows = self._add_model(
+            make_log(-34, -14, 100, seed=1 + (self.event == "retraining" and day >= EVENT_DAY))
+        )
         return rows.drop(columns="day") if self.baseline == "untimed" else rows
 
     def make_production(self, day):

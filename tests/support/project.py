@@ -84,10 +84,10 @@ class Project:
         self.load(**tables)
         return monitors
 
-    def read_report(self, name):
+    def read_report(self, name, condition="true"):
         """Return a report in the order of its key, which must be unique."""
         key = ["monitor", *(KEYS | RUN_KEYS)[name]]
-        rows = self.query(f"select * from main_drift.{name} order by {', '.join(key)}")
+        rows = self.query(f"select * from main_drift.{name} where {condition} order by {', '.join(key)}")
         assert not rows.duplicated(key).any(), name
         return rows
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from driftline.alerts.effects import CellCounts
 from driftline.alerts.reference_windows import MIN_SAMPLED_ROWS, ReferenceWindows, select_evenly
-from driftline.alerts.rules import AlertRule
+from driftline.alerts.rules import NEW_CATEGORIES, OUT_OF_RANGE, AlertRule
 from driftline.statistics.arrays import Floats, Ints, Mask
 from driftline.statistics.cells import AlignedCells, TimeBucketIndex
 from driftline.statistics.distances import (
@@ -66,6 +66,7 @@ class FeatureBaseline:
         self._by_size: dict[int, Self] = {}
         self._min_size = 0.0
         self._effect_sizes: dict[AlertRule, Floats] = {}
+        self._cell_counts: dict[int, CellCounts] = {}
 
     def select_comparable(self, size_ratio: float) -> Self:
         """Return the baseline for a window with `size_ratio` times the reference's rows.
@@ -157,9 +158,11 @@ class FeatureBaseline:
         """Return the rule's effect in the reference's windows, each against the rest of it."""
         assert rule.measure
         if rule not in self._effect_sizes:
-            self._effect_sizes[rule] = np.array(
-                [rule.measure(each).size for each in self._cell_counts] or [0.0]
-            )
+            firsts = self._measured_first_buckets
+            sizes = np.zeros(max(len(firsts), 1))
+            for index in np.flatnonzero(self._may_have_effect(rule, firsts)):
+                sizes[index] = rule.measure(self._count_cells(int(firsts[index]))).size
+            self._effect_sizes[rule] = sizes
         return self._effect_sizes[rule]
 
     @cached_property
@@ -167,14 +170,36 @@ class FeatureBaseline:
         return float(np.median(self.counts.sum(axis=1)))
 
     @cached_property
-    def _cell_counts(self) -> list[CellCounts]:
-        counts = []
-        for first in self.windows.first_buckets[self._indexes]:
-            window = self.index.sum_range(first, first + self.windows.span - 1, self.rows.counts)[:-1]
-            rest = self.pooled_counts[:-1] - window
-            if window.any() and rest.any():
-                counts.append(CellCounts(window, rest, self.cells.lows))
-        return counts
+    def _measured_first_buckets(self) -> Ints:
+        """The first buckets of the windows that have some of the reference's values, but not all."""
+        value_counts = self.counts[self._indexes, :-1].sum(axis=1)
+        is_measured = (value_counts > 0) & (value_counts < self.pooled_counts[:-1].sum())
+        firsts: Ints = self.windows.first_buckets[self._indexes][is_measured]
+        return firsts
+
+    def _count_cells(self, first_bucket: int) -> CellCounts:
+        if first_bucket not in self._cell_counts:
+            last_bucket = first_bucket + self.windows.span - 1
+            window = self.index.sum_range(first_bucket, last_bucket, self.rows.counts)[:-1]
+            self._cell_counts[first_bucket] = CellCounts(
+                window, self.pooled_counts[:-1] - window, self.cells.lows
+            )
+        return self._cell_counts[first_bucket]
+
+    def _may_have_effect(self, rule: AlertRule, first_buckets: Ints) -> Mask:
+        """A window has new categories only if it has all rows of a cell, and outliers only of an outer one."""
+        cell_indexes = np.flatnonzero(self.pooled_counts[:-1])
+        if rule not in (OUT_OF_RANGE, NEW_CATEGORIES) or not len(cell_indexes):
+            return np.ones(len(first_buckets), bool)
+        bounds = np.iinfo(np.int64)
+        earliest, latest = (np.full(self.index.cell_count, each) for each in (bounds.max, bounds.min))
+        np.minimum.at(earliest, self.rows.cell_indexes, self.rows.buckets)
+        np.maximum.at(latest, self.rows.cell_indexes, self.rows.buckets)
+        cell_indexes = cell_indexes[[0, -1]] if rule.is_ordered else cell_indexes
+        # The windows that have a whole cell start between these two bounds.
+        lows, highs = latest[cell_indexes] - self.windows.span + 1, earliest[cell_indexes]
+        lows, highs = np.sort(lows[lows <= highs]), np.sort(highs[lows <= highs])
+        return lows.searchsorted(first_buckets, "right") > highs.searchsorted(first_buckets)
 
     @cached_property
     def _is_comparable(self) -> Mask:

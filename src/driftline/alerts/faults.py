@@ -78,7 +78,9 @@ class FaultFinder:
         unreadable = Effect(score.unreadable_share or 0, score.reference_unreadable_share or 0)
         if _has_risen(self.row_thresholds, rules.UNREADABLE_VALUES, unreadable, n, m):
             return create_finding(rules.UNREADABLE_VALUES, name, unreadable)
-        if self._is_unusually_missing():
+        # From `min_rows` on, a column without any value needs no test of significance.
+        is_empty = score.status == "all_missing" and min(n, m) >= self.min_rows
+        if (is_empty and self.missing.affects_all_rows) or self._is_unusually_missing():
             return create_finding(rules.MISSING_VALUES, name, self.missing)
         return None
 

@@ -45,7 +45,8 @@ def check_window_rows(monitor: Monitor, window: Window, calendar: VolumeCalendar
         yield Check(CheckName.VOLUME, reason=Reason.TOO_FEW_ROWS)
     else:
         yield from _check_volume(calendar, window)
-    if monitor.schedule.has_time and index == len(volume.ends) - 1:
+    # Undated rows belong to no window, so only the newest alerts on them.
+    if monitor.schedule.has_time and (not volume.undated_rows or index == len(volume.ends) - 1):
         yield Check(CheckName.UNDATED_ROWS, detectable_effect=MAX_UNDATED_SHARE)
         if volume.undated_rows:
             is_large = volume.undated_rows > MAX_UNDATED_SHARE * (volume.undated_rows + volume.dated_rows)

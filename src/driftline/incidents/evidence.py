@@ -108,15 +108,18 @@ class Evidence:
         check = self.checks.get((end, alert.feature and alert.feature.lower(), name))
         if check is None:
             return "retired" if self.has_checks(end) else self._read_status(alert, window)
+        alerting_window = self.windows.get(alert.window_end)
         if check.outcome == Outcome.NOT_CHECKED:
-            alerting_window = self.windows.get(alert.window_end)
             has_new_reference = not alerting_window or alerting_window.reference_id != window.reference_id
             is_permanent = check.reason_code in PERMANENT_REASONS or (
                 check.reason_code == Reason.BASELINE_TOO_VARIABLE and has_new_reference
             )
             return "retired" if is_permanent else None
-        if check.reason_code == Reason.SMALL_SAMPLE and not alert.is_detectable(check.detectable_effect):
-            return None
+        if check.reason_code == Reason.SMALL_SAMPLE:
+            # A much smaller window can miss by chance any fault that does not affect all rows.
+            is_comparable = alerting_window and 2 * window.production_rows >= alerting_window.production_rows
+            if not alert.is_detectable(check.detectable_effect if is_comparable else 1):
+                return None
         # Rows that return are a recovery at any level.
         return "new_level" if check.reason_code == Reason.NEW_LEVEL and alert.kind != "no_data" else "passed"
 

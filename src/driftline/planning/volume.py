@@ -114,7 +114,12 @@ class ProductionVolume:
 
         # Before `read_start`, where rows are not read or have been purged, stored windows stand in for them.
         self.read_start = self._find_retention_start(comparable, lookback_start) or lookback_start
-        unread = [each for each in history.windows.values() if each.start < (self.read_start or -math.inf)]
+        newest_end = schedule.list_windows(math.inf, schedule.as_of)[1][-1:]
+        unread = [
+            each
+            for each in history.windows.values()
+            if each.start < (self.read_start or -math.inf) and each.end not in newest_end
+        ]
         unread_times = np.array([each.first_row_time for each in unread if each.first_row_time is not None])
         self.occupied_buckets = np.union1d(self.buckets, schedule.get_buckets(unread_times).astype(np.int64))
         first_time = min([*self._first_times[:1], *unread_times], default=math.inf)
