@@ -54,7 +54,7 @@ def read_surfaces(project, dbt_project, monitors, day, url):
         pages = [(report.name, report.summary["health"]) for report in read_reports(connection)]
     frames.append(pd.DataFrame(pages, columns=["monitor", "health"]))
     return Surfaces(
-        *(rows.assign(family=rows["monitor"].astype(str).str.split("/").str[0]) for rows in frames)
+        *(rows.assign(family=[str(name).partition("/")[0] for name in rows["monitor"]]) for rows in frames)
     )
 
 

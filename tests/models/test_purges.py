@@ -76,7 +76,6 @@ def test_edits_and_deduplication_are_computed_again(project):
     project.load(**{f"{name}_p": new for name, (_, new) in logs.items()})
     run_after(project, monitors, 21)
     assert set(project.read_report("drift_summary")["production_rows"]) == {200}
-    print(project.read_report("drift_alerts")[["monitor", "window_end", "message"]].to_numpy())
     assert project.read_report("drift_alerts").empty
 
 

@@ -191,11 +191,11 @@ def _rank_candidate(incident: Incident) -> tuple[object, ...]:
 def _continue_incident(previous: Incident, current: Incident, state: MonitorState) -> Incident:
     if state.latest_end is None and not (previous.is_resolved and current.is_resolved):
         return previous
-    # What format 2 has resolved stays so, unless it has alerted again.
+    # What format 2 has resolved stays so, unless a later release has stored an alert of it.
     is_settled = previous.resolution == "passed" or (
         previous.resolution == "retired" and current.monitor != previous.monitor
     )
-    if is_settled and not previous.affected_monitors and previous.last_window_end == current.last_window_end:
+    if is_settled and not previous.affected_monitors and current.details is None:
         return previous
     current = replace(current, incident_id=previous.incident_id)
     if not current.is_resolved:

@@ -73,6 +73,7 @@ def plan_windows(
     rules = ReplacementRules(monitor, reference_id)
     windows, updates = [], []
     context_buckets, last_changed_bucket = count_context_buckets(monitor), -math.inf
+    has_shrunk_window = False
     for index in np.flatnonzero(is_planned).tolist():
         first_row_time, occupied_span = volume.get_extent(index)
         baseline = volume.find_baseline(index) if monitor.is_rolling else None
@@ -107,6 +108,8 @@ def plan_windows(
             old and volume.may_have_lost_baseline(index) and window.reference_rows < old.reference_rows
         )
         has_new_context = window.first_bucket - context_buckets <= last_changed_bucket
+        # An alert on the volume depends on the sizes of windows that are weeks older.
+        has_new_context |= bool(has_shrunk_window and old and old.number_of_alerts)
         is_purged = window.start < (volume.read_start or -math.inf)
         action = rules.choose_action(window, old, is_purged, has_lost_baseline, has_new_context)
         if (
@@ -115,6 +118,7 @@ def plan_windows(
             and (old.rows_id != window.rows_id or _has_new_maturity(window, old))
         ):
             last_changed_bucket = window.window_id
+            has_shrunk_window |= window.production_rows < old.production_rows
         if old and action == Action.UPDATE_METRICS:
             updates.append(
                 WindowUpdate(window.end, window.labelled_rows, old.rows_id, window.labels_id, True)
