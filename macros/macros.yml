@@ -148,7 +148,7 @@ macros:
   - {name: select_outcome_sums, config: *hidden}
   - {name: select_outcomes, config: *hidden}
   - {name: select_parts, config: *hidden}
-  - {name: select_roc_auc, config: *hidden}
+  - {name: select_aucs, config: *hidden}
   - {name: select_side_rows, config: *hidden}
   - {name: select_stored, config: *hidden}
   - {name: spark__cast_to_float32, config: *hidden}

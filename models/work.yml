@@ -50,4 +50,5 @@ models:
   - {name: stg_drift__stored_columns, config: *on}
   - {name: stg_drift__stored_incidents, config: *on}
   - {name: stg_drift__stored_metrics, config: *on}
+  - {name: stg_drift__stored_verdicts, config: *on}
   - {name: stg_drift__stored_windows, config: *on}

@@ -10,4 +10,6 @@ def model(dbt, session):
         dbt.ref("int_drift__losses"),
         dbt.ref("int_drift__reference_sample"),
         dbt.ref("int_drift__production_sample"),
+        dbt.ref("int_drift__segments"),
+        dbt.ref("stg_drift__stored_verdicts"),
     )

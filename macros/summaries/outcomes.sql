@@ -48,7 +48,8 @@
         {{ driftline.apply_scale("actual_class", scale) }} as actual_class,
         calibration_bin,
         {{ driftline.make_double_array(sums) }} as sums,
-        {{ driftline.cast_to_double("null") }} as roc_auc
+        {{ driftline.cast_to_double("null") }} as roc_auc,
+        {{ driftline.cast_to_double("null") }} as pr_auc
     from
         (
             select
@@ -63,7 +64,7 @@
     group by segment_id, bucket, is_labelled, predicted_class, actual_class, calibration_bin
 {%- endmacro %}
 
-{#- The ROC AUC of `outcomes`, averaged over the task's curves. With a `bucket_range`, it is by window. -#}
+{#- ROC AUC and PR AUC of `outcomes`, averaged over the task's curves. With a `bucket_range`, by window. -#}
 {% macro select_outcome_aucs(monitor, segment_id, windows, bucket_range) -%}
     {%- set no_value = driftline.cast_to_double("null") -%}
     {%- set scores, codes = [], [] -%}
@@ -78,7 +79,7 @@
                 (
                     select
                         cast({{ segment_id }} as bigint) as segment_id,
-                        {{ "window_id" if bucket_range else "cast(null as bigint)" }} as window_id,
+                        {{ "window_id" if bucket_range else "0" }} as window_id,
                         curve,
                         case curve {{ scores | join(" ") }} end as score,
                         actual = case curve {{ codes | join(" ") }} end as is_positive
@@ -98,20 +99,21 @@
     select
         segment_id,
         cast(null as bigint) as bucket,
-        window_id,
+        {{ "aucs.window_id" if bucket_range else "cast(null as bigint)" }} as window_id,
         true as is_labelled,
         {{ no_value }} as predicted_class,
         {{ no_value }} as actual_class,
         {{ no_value }} as calibration_bin,
         {{ driftline.make_double_array([]) }} as sums,
-        avg(roc_auc) as roc_auc
+        avg(roc_auc) as roc_auc,
+        avg(pr_auc) as pr_auc
     from
         (
             {{
-                driftline.select_roc_auc(
-                    scored_rows, "segment_id, window_id, curve", "score", "is_positive"
+                driftline.select_aucs(
+                    scored_rows, ["segment_id", "window_id", "curve"], "score", "is_positive"
                 )
             }}
         ) as aucs
-    group by segment_id, window_id
+    group by aucs.segment_id, aucs.window_id
 {%- endmacro %}

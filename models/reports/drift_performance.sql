@@ -1,4 +1,4 @@
--- One row per monitor, window and metric. A window whose scores stay still takes new realized values.
+-- One row per monitor, window and metric. A window whose scores stay still takes its new labels' verdicts.
 -- depends_on: {{ ref("drift_features") }}
 {% set no_value, no_flag = driftline.cast_to_double("null"), "cast(null as boolean)" %}
 with
@@ -19,6 +19,8 @@ with
             is_worse,
             evidence,
             is_extrapolated,
+            worse_since,
+            severity,
             note,
             {{ no_flag }} as drift_detected,
             alert
@@ -41,6 +43,8 @@ with
             {{ no_flag }},
             {{ driftline.cast_to_text("null") }},
             {{ no_flag }},
+            null,
+            {{ driftline.cast_to_text("null") }},
             note,
             drift_detected,
             alert
@@ -52,17 +56,22 @@ with
         select
             windows.monitor,
             window_start,
-            window_end,
-            labelled_rows,
+            windows.window_end,
+            windows.labelled_rows,
             is_provisional,
-            is_stored,
-            {{ driftline.compute_share("labelled_rows", "production_rows") }} as label_coverage,
+            {{ driftline.compute_share("windows.labelled_rows", "production_rows") }} as label_coverage,
             metrics.*
         from metrics
         inner join
             {{ ref("int_drift__windows") }} as windows
             on windows.monitor_id = metrics.monitor_id
             and windows.window_id = metrics.window_id
+        left join
+            {{ ref("int_drift__window_updates") }} as updates
+            on updates.monitor = windows.monitor
+            and updates.window_end = windows.window_end
+        -- The drift of the prediction and of the target needs the old reference, and has no task.
+        where is_stored or (updates_metrics and task is not null)
     )
 
 {# The labels that arrive first are no random sample, so the target's drift has no verdict yet. #}
@@ -73,14 +82,12 @@ select
         )
     }}
 from computed
-where is_stored
 union all
 select
     {{
         driftline.list_report_columns(
             "stored",
             {
-                "realized_value": "case when computed.metric is null then stored.realized_value else computed.realized_value end",
                 "labelled_rows": "stored.new_labelled_rows",
                 "label_coverage": driftline.compute_share(
                     "windows.labelled_rows", "windows.production_rows"
@@ -95,11 +102,9 @@ left join
     {{ ref("int_drift__windows") }} as windows
     on windows.monitor = stored.monitor
     and windows.window_end = stored.window_end
--- The drift of the prediction and of the target needs the old reference, and has no reference_value.
 left join
     computed
     on computed.monitor = stored.monitor
     and computed.window_end = stored.window_end
     and computed.metric = stored.metric
-    and stored.reference_value is not null
-where stored.segment_column is null
+where stored.segment_column is null and computed.metric is null

@@ -1,14 +1,13 @@
--- One row per monitor, window, segment and metric. A window whose scores stay still takes new realized
--- values.
+-- One row per monitor, window, segment and metric. A window whose scores stay still takes its new
+-- labels' verdicts.
 -- depends_on: {{ ref("drift_features") }}
 with
     computed as (
         select
             windows.monitor,
             window_start,
-            window_end,
+            windows.window_end,
             is_provisional,
-            is_stored,
             segment_column,
             segment_value,
             metrics.*
@@ -21,25 +20,17 @@ with
             {{ ref("int_drift__windows") }} as windows
             on windows.monitor_id = metrics.monitor_id
             and windows.window_id = metrics.window_id
+        left join
+            {{ ref("int_drift__window_updates") }} as updates
+            on updates.monitor = windows.monitor
+            and updates.window_end = windows.window_end
+        where is_stored or updates_metrics
     )
 
-    {% set updated = {"computed_at": "stored.computed_at"} %}
-    {% for name in ("realized_value", "labelled_rows", "label_coverage", "is_provisional") %}
-        {% do updated.update(
-            {
-                name: "case when computed.metric is null then stored."
-                ~ name
-                ~ " else computed."
-                ~ name
-                ~ " end"
-            }
-        ) %}
-    {% endfor %}
 select {{ driftline.list_report_columns("computed") }}
 from computed
-where is_stored
 union all
-select {{ driftline.list_report_columns("stored", updated) }}
+select {{ driftline.list_report_columns("stored", {"computed_at": "stored.computed_at"}) }}
 from {{ ref("stg_drift__stored_metrics") }} as stored
 left join
     computed
@@ -48,4 +39,4 @@ left join
     and computed.metric = stored.metric
     and computed.segment_column = stored.segment_column
     and computed.segment_value is not distinct from stored.segment_value
-where stored.segment_column is not null
+where stored.segment_column is not null and computed.metric is null

@@ -1,5 +1,5 @@
 -- One row per stored metric and segment of a window whose scores stay while its labels have changed.
-{% set shared = "monitor, window_start, window_end, metric, reference_value, estimated_value, estimate_low, estimate_high, realized_value, labelled_rows, concept_drift_detected, note, computed_at, is_provisional, label_coverage, is_worse, alert_threshold" %}
+{% set shared = "monitor, window_start, window_end, metric, reference_value, estimated_value, estimate_low, estimate_high, realized_value, labelled_rows, concept_drift_detected, note, computed_at, is_provisional, label_coverage, is_worse, alert_threshold, evidence, is_extrapolated, worse_since, severity" %}
 {% set no_text, no_flag = driftline.cast_to_text("null"), "cast(null as boolean)" %}
 with
     stored as (
@@ -9,8 +9,6 @@ with
             alert,
             task,
             is_task_inferred,
-            evidence,
-            is_extrapolated,
             {{ no_text }} as segment_column,
             {{ no_text }} as segment_value
         from ({{ driftline.select_stored("drift_performance") }}) as whole_windows
@@ -18,8 +16,6 @@ with
         select
             {{ shared }},
             {{ no_flag }},
-            {{ no_flag }},
-            {{ no_text }},
             {{ no_flag }},
             {{ no_text }},
             {{ no_flag }},

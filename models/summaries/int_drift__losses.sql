@@ -1,5 +1,5 @@
 -- One row per monitor, side, segment, time bucket and group of outcomes: the sums from which metrics follow.
--- ROC AUC does not add up, so it has one row per window instead. A fixed reference has no window.
+-- ROC AUC and PR AUC do not add up, so they have one row per window. A fixed reference has no window.
 -- depends_on: {{ ref("int_drift__features") }}
 {% set windows = ref("int_drift__windows") %}
 {{
@@ -16,6 +16,7 @@
             "calibration_bin": "double",
             "sums": "double[]",
             "roc_auc": "double",
+            "pr_auc": "double",
         }
     )
 }}

@@ -1,225 +1,203 @@
-"""Judges a model's realized and estimated metrics in one window and segment."""
+"""Measures a model's metrics in one window and segment, and compares them with the current reference."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from driftline.alerts.estimates import Estimates
-from driftline.alerts.harm import HarmSeries, OrdinaryRange
+from driftline.alerts.harm import SAMPLING_Z, HarmSeries, OrdinaryRange, compute_z_multiplier
+from driftline.alerts.metric_assessment import Breach, MetricAssessment, MetricLimit
 from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes, get_filled_mask
 from driftline.alerts.reference_windows import MAX_WINDOWS
 from driftline.alerts.samples import WHOLE_TABLE
-from driftline.findings.performance import ALERT_KIND, Evidence
+from driftline.findings.performance import ALERT_KIND
 from driftline.planning.context import count_context_buckets
 from driftline.planning.plan import Window
-from driftline.statistics.arrays import Floats
-from driftline.statistics.metrics import ROC_AUC, Metric
+from driftline.statistics.arrays import Floats, Mask
 
 # From this label coverage on, the labels overrule an estimate.
 DECISIVE_COVERAGE = 0.9
+# A segment's metric needs this many of the rows that it averages over, such as positives for recall.
+MIN_SEGMENT_SUPPORT = 10
+
+# The values of the metrics that rank rows by their scores, by name.
+type RankingValues = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Breach:
-    """A value past a bound: the end of the ordinary range, or one of `metric_limits`."""
+class PrecedingWindows:
+    """The metrics of the separate windows before one, oldest first.
 
-    evidence: Evidence
-    value: float
-    bound: float
-    run_length: int = 1
-    is_lasting: bool = False
+    They are a best case unless `is_complete`, and NaN where labels are too few, which ends a run.
+    """
 
-
-@dataclass(frozen=True)
-class MetricAssessment:
-    """One metric in one window and segment. An unknown number is NaN."""
-
-    metric: Metric
-    reference_value: float
-    realized_value: float
-    estimated_value: float
-    estimate_low: float
-    estimate_high: float
-    # The smallest harm that matters.
-    floor: float
-    # Whether all labels have arrived and are at least `min_rows`.
-    has_labels: bool
-    # The worst value that is ordinary for one window.
-    threshold: float = math.nan
-    harm: Breach | None = None
-    limit: Breach | None = None
-
-    @property
-    def is_worse(self) -> bool | None:
-        """Only labels can show that a model is not worse."""
-        if self.harm or self.limit:
-            return True
-        return False if self.has_labels and not math.isnan(self.realized_value + self.threshold) else None
-
-    @property
-    def evidence(self) -> Evidence | None:
-        """What `is_worse` follows from."""
-        kinds = {each.evidence for each in (self.harm, self.limit) if each}
-        if kinds:
-            return min(kinds, key=lambda kind: kind == "estimated")
-        return None if self.is_worse is None else "realized"
-
-    @property
-    def alert(self) -> bool | None:
-        """Whether it calls for an alert."""
-        return self.is_worse and (self.metric.alerts or self.limit is not None)
-
-    @property
-    def is_outside_estimate(self) -> bool | None:
-        """Whether the realized value is outside the estimate's interval."""
-        if not self.has_labels or math.isnan(self.realized_value + self.estimate_low):
-            return None
-        is_equal = math.isclose(self.realized_value, self.estimated_value, abs_tol=1e-12)
-        return not (is_equal or self.estimate_low <= self.realized_value <= self.estimate_high)
-
-    @property
-    def is_estimate_harmless(self) -> bool:
-        """Whether the estimate is worse than the reference by less than matters."""
-        return self.metric.compute_harm(self.estimated_value, self.reference_value) <= self.floor
+    values: Floats
+    row_counts: Floats
+    is_complete: Mask
 
 
 class SegmentAssessor:
-    """Compares a segment's windows with one reference. `roc_auc` is that of the reference."""
+    """Compares a segment's windows with one reference. `rankings` are those of the reference."""
 
     def __init__(
-        self, outcomes: SampledOutcomes, segment_id: int, reference: OutcomeSums, roc_auc: float
+        self, outcomes: SampledOutcomes, segment_id: int, reference: OutcomeSums, rankings: RankingValues
     ) -> None:
         self.outcomes, self.monitor, self.segment_id = outcomes, outcomes.monitor, segment_id
         self.reference, self.metrics = reference, reference.layout.metrics
-        self.reference_values = self._insert_roc_auc(reference.compute_metrics(), roc_auc)
+        self.reference_values = self._insert_rankings(reference.compute_metrics(), rankings)
+        self.reference_supports = reference.count_supports(is_best_case=False)
 
     def assess_metrics(
-        self, window: Window, production: OutcomeSums, roc_auc: float, estimates: Estimates | None
+        self,
+        window: Window,
+        production: OutcomeSums,
+        rankings: RankingValues,
+        estimates: Estimates | None,
+        segment_count: int,
     ) -> list[MetricAssessment]:
-        """Return an assessment of each metric. `production` covers the window and the buckets before it."""
+        """Return an assessment of each metric. `production` covers the window and the buckets before it.
+
+        `segment_count` is the number of segments that are tested in the window.
+        """
         own, min_rows = production.select(window.first_bucket, window.span), self.monitor.settings.min_rows
-        realized = self._insert_roc_auc(own.compute_metrics(), roc_auc)
+        realized = self._insert_rankings(own.compute_metrics(), rankings)
         has_labels = not window.is_provisional and own.labelled_count >= min_rows
-        values, counts = self._read_preceding_windows(window, production)
+        preceding = self._read_preceding_windows(window, production)
         known, known_count = (realized, own.labelled_count) if has_labels else self._read_best_case(own)
-        values, counts = np.vstack([values, known]), np.append(counts, known_count)
+        supports, is_segment = own.count_supports(not has_labels), self.segment_id != WHOLE_TABLE
+        has_support = (supports >= MIN_SEGMENT_SUPPORT) | (not is_segment)
+        known = np.where(has_support, known, np.nan)
+        values, counts = np.vstack([preceding.values, known]), np.append(preceding.row_counts, known_count)
         uses_estimate = not has_labels and own.labelled_count < DECISIVE_COVERAGE * own.row_count
+        multiplier = compute_z_multiplier(segment_count) if is_segment else 1
         assessments = []
         for index, metric in enumerate(self.metrics):
-            assessment = self._create_assessment(index, float(realized[index]), has_labels, estimates)
-            candidates: dict[Evidence, float] = {
-                "realized" if has_labels else "best_case": float(known[index])
-            }
-            change_error = math.inf
-            if uses_estimate and estimates:
-                candidates["estimated"], change_error = (
-                    assessment.estimated_value,
-                    estimates.change_errors[index],
-                )
-            series = HarmSeries(metric.compute_harm(values[:, index], assessment.reference_value), counts)
-            if known_count >= min_rows:
-                assessment = self._judge_harm(assessment, index, series, candidates, change_error)
-            assessments.append(replace(assessment, limit=self._find_limit_breach(metric, candidates)))
+            reference_value = float(self.reference_values[index])
+            assessment = MetricAssessment(
+                metric,
+                reference_value,
+                float(realized[index]),
+                float(known[index]),
+                known_count,
+                own.row_count,
+                *self._read_estimate(index, estimates),
+                floor=self._compute_floor(index),
+                has_labels=has_labels and bool(has_support[index]),
+                uses_estimate=uses_estimate,
+                limits=self._list_limits(index, known_count, float(supports[index]), multiplier),
+            )
+            series = HarmSeries(metric.compute_harm(values[:, index], reference_value), counts)
+            if known_count >= min_rows and (ordinary := self._create_range(index, preceding, multiplier)):
+                change_error = float(estimates.change_errors[index]) if estimates else math.inf
+                assessment = _compare_with_range(assessment, ordinary, series, change_error)
+            assessments.append(assessment)
         return assessments
 
-    def _create_assessment(
-        self, index: int, realized: float, has_labels: bool, estimates: Estimates | None
-    ) -> MetricAssessment:
-        metric, reference_value = self.metrics[index], float(self.reference_values[index])
-        change, half_width = (
-            (estimates.changes[index], estimates.half_widths[index]) if estimates else (np.nan, np.nan)
-        )
-        estimate = np.clip(reference_value + change, *metric.bounds)
-        low, high = np.clip([estimate - half_width, estimate + half_width], *metric.bounds).tolist()
-        names = [each.name for each in self.metrics]
-        scale = self.reference_values[names.index(metric.floor_metric)] if metric.floor_metric else 1
-        floor = self.monitor.settings.get_min_effects("").get(ALERT_KIND, metric.floor) * float(scale)
-        return MetricAssessment(
-            metric, reference_value, realized, float(estimate), low, high, floor, has_labels
-        )
+    def is_variation_known(self, window: Window, production: OutcomeSums) -> bool:
+        """Return whether an interval can allow for how the error varies between windows."""
+        if not self.monitor.schedule.has_time or self.outcomes.has_enough_windows:
+            return True
+        ordinary = self._create_range(0, self._read_preceding_windows(window, production), 1)
+        return bool(ordinary and ordinary.has_only_sampling_error())
 
-    def _judge_harm(
-        self,
-        assessment: MetricAssessment,
-        index: int,
-        series: HarmSeries,
-        candidates: Mapping[Evidence, float],
-        change_error: float,
-    ) -> MetricAssessment:
-        metric, reference_value = assessment.metric, assessment.reference_value
-        influence = self.outcomes.get_influence(self.segment_id)
-        if not influence or math.isnan(reference_value):
-            return assessment
-        ordinary = OrdinaryRange(
-            assessment.floor,
-            float(influence.deviations[index]),
+    def _read_estimate(self, index: int, estimates: Estimates | None) -> tuple[float, float, float]:
+        """Return the estimate and the ends of its interval."""
+        if not estimates:
+            return math.nan, math.nan, math.nan
+        bounds, half_width = self.metrics[index].bounds, estimates.half_widths[index]
+        estimate = float(np.clip(self.reference_values[index] + estimates.changes[index], *bounds))
+        low, high = np.clip([estimate - half_width, estimate + half_width], *bounds).tolist()
+        return estimate, low, high
+
+    def _compute_floor(self, index: int) -> float:
+        metric, names = self.metrics[index], [each.name for each in self.metrics]
+        scale = self.reference_values[names.index(metric.floor_metric)] if metric.floor_metric else 1
+        return self.monitor.settings.get_min_effects("").get(ALERT_KIND, metric.floor) * float(scale)
+
+    def _get_row_deviation(self, index: int) -> float:
+        """Return one row's sampling error. That of all rows stands in where a segment's is too uncertain."""
+        own, whole = (self.outcomes.get_influence(each) for each in (self.segment_id, WHOLE_TABLE))
+        # A small segment may have no misclassified row, and so no variance, by chance.
+        influences = [own, whole] if self.reference.layout.task.has_classes else [own or whole]
+        return max((float(each.deviations[index]) for each in influences if each), default=math.nan)
+
+    def _create_range(
+        self, index: int, preceding: PrecedingWindows, multiplier: float
+    ) -> OrdinaryRange | None:
+        metric, influence = self.metrics[index], self.outcomes.get_influence(self.segment_id)
+        has_support = self.segment_id == WHOLE_TABLE or self.reference_supports[index] >= MIN_SEGMENT_SUPPORT
+        if not influence or not has_support or math.isnan(self.reference_values[index]):
+            return None
+        harms = metric.compute_harm(preceding.values[:, index], float(self.reference_values[index]))
+        return OrdinaryRange(
+            self._compute_floor(index),
+            self._get_row_deviation(index),
             float(influence.skews[index]) * (-1 if metric.best == "high" else 1),
             metric.sampling_bias,
             self.reference.labelled_count,
             self._reference_series[index],
-            HarmSeries(series.harms[:-1], series.row_counts[:-1]).drop_undefined(),
+            HarmSeries(np.where(preceding.is_complete, harms, np.nan), preceding.row_counts).drop_undefined(),
             self.monitor.is_rolling,
+            multiplier,
         )
-        threshold = ordinary.compute_threshold(series.row_counts[-1])
-        assessment = replace(assessment, threshold=metric.add_harm(reference_value, threshold))
-        if run_length := ordinary.find_run_length(series):
-            evidence, value = next(iter(candidates.items()))
-            bound = metric.add_harm(
-                reference_value, ordinary.compute_threshold(series.row_counts[-1], run_length)
-            )
-            return replace(
-                assessment,
-                harm=Breach(evidence, value, bound, run_length, ordinary.is_lasting(series, run_length)),
-            )
-        estimate = candidates.get("estimated", math.nan)
-        if metric.compute_harm(estimate, reference_value) > max(threshold, change_error):
-            return replace(assessment, harm=Breach("estimated", estimate, assessment.threshold))
-        return assessment
 
-    def _find_limit_breach(self, metric: Metric, candidates: Mapping[Evidence, float]) -> Breach | None:
-        limits = self.monitor.settings.metric_limits if self.segment_id == WHOLE_TABLE else {}
-        for evidence, value in candidates.items():
-            for side, bound in limits.get(metric.name, {}).items():
-                # A best case bounds a metric from one side only.
-                is_certain = evidence != "best_case" or (side == "min") == (metric.best == "high")
-                if is_certain and (value < bound if side == "min" else value > bound):
-                    return Breach(evidence, value, bound)
-        return None
+    def _list_limits(
+        self, index: int, row_count: int, support: float, multiplier: float
+    ) -> tuple[MetricLimit, ...]:
+        bounds = self.monitor.settings.metric_limits.get(self.metrics[index].name, {})
+        limits = [MetricLimit(side == "min", bound) for side, bound in bounds.items()]
+        if self.segment_id != WHOLE_TABLE:
+            z = multiplier * SAMPLING_Z[0]
+            limits = [
+                replace(limit, margin=self._compute_margin(index, limit.bound, row_count, support, z))
+                for limit in limits
+            ]
+        return tuple(limit for limit in limits if not math.isnan(limit.margin))
 
-    def _insert_roc_auc(self, values: Floats, roc_auc: float) -> Floats:
-        return np.where([metric is ROC_AUC for metric in self.metrics], roc_auc, values)
+    def _compute_margin(self, index: int, bound: float, row_count: int, support: float, z: float) -> float:
+        """Return how far sampling error can take a segment past `bound` if its true value is `bound`."""
+        metric = self.metrics[index]
+        if support < MIN_SEGMENT_SUPPORT:
+            return math.nan
+        if metric.is_proportion:
+            # The binomial's standard error, with a continuity correction.
+            return z * math.sqrt(max(bound * (1 - bound), 0) / support) + 0.5 / support
+        # A larger loss has a larger spread.
+        reference_value = float(self.reference_values[index])
+        scale = max(bound / reference_value, 1) if metric.best == "low" and reference_value > 0 else 1
+        return (z + metric.sampling_bias) * scale * self._get_row_deviation(index) / math.sqrt(row_count)
+
+    def _insert_rankings(self, values: Floats, rankings: RankingValues) -> Floats:
+        ranked = [rankings.get(metric.name, math.nan) for metric in self.metrics]
+        return np.where([metric.is_ranking for metric in self.metrics], ranked, values)
 
     def _read_best_case(self, sums: OutcomeSums) -> tuple[Floats, int]:
         has_rows = sums.row_count >= self.monitor.settings.min_rows
         return np.where(has_rows, sums.compute_best_metrics(), np.nan), sums.row_count
 
-    def _read_preceding_windows(self, window: Window, production: OutcomeSums) -> tuple[Floats, Floats]:
-        """Return the metrics and row counts of the separate windows before one, oldest first.
-
-        Metrics are NaN where labels are too few or incomplete, which ends a run.
-        """
+    def _read_preceding_windows(self, window: Window, production: OutcomeSums) -> PrecedingWindows:
         monitor, span = self.monitor, min(window.span, self.monitor.schedule.buckets_per_window)
         count = count_context_buckets(monitor) // span
         values, row_counts = np.full((count, len(self.metrics)), np.nan), np.zeros(count)
+        is_complete = np.zeros(count, bool)
         for index, first in enumerate(range(window.first_bucket - count * span, window.first_bucket, span)):
             sums, end = production.select(first, span), monitor.schedule.get_bucket_start(first + span)
             if sums.labelled_count >= monitor.settings.min_rows:
-                is_provisional = monitor.label_maturity.is_provisional(
+                is_complete[index] = not monitor.label_maturity.is_provisional(
                     end, sums.labelled_count, sums.row_count
                 )
                 values[index], row_counts[index] = (
-                    self._read_best_case(sums)
-                    if is_provisional
-                    else (sums.compute_metrics(), sums.labelled_count)
+                    (sums.compute_metrics(), sums.labelled_count)
+                    if is_complete[index]
+                    else self._read_best_case(sums)
                 )
-        return values, row_counts
+        return PrecedingWindows(values, row_counts, is_complete)
 
     @cached_property
     def _reference_series(self) -> list[HarmSeries]:
-        """Each metric's harm in the reference's own windows: exact, or for ROC AUC from the sample."""
+        """Each metric's harm in the reference's own windows: exact, or for a ranking from the sample."""
         span, buckets = self.monitor.schedule.buckets_per_window, self.reference.buckets
         buckets = buckets[~np.isnan(buckets)]
         firsts = np.unique(buckets - (buckets - buckets[-1:] - 1) % span)[-MAX_WINDOWS:]
@@ -229,8 +207,25 @@ class SegmentAssessor:
         is_filled, series = get_filled_mask(counts), []
         for index, metric in enumerate(self.metrics):
             own, own_counts, center = values[is_filled], counts[is_filled], self.reference_values[index]
-            if metric is ROC_AUC and (influence := self.outcomes.get_influence(self.segment_id)):
+            if metric.is_ranking and (influence := self.outcomes.get_influence(self.segment_id)):
                 own, own_counts = self.outcomes.compute_by_window(self.outcomes.vectors, self.segment_id)
                 center = influence.values[index]
             series.append(HarmSeries(metric.compute_harm(own[:, index], center), own_counts).drop_undefined())
         return series
+
+
+def _compare_with_range(
+    assessment: MetricAssessment, ordinary: OrdinaryRange, series: HarmSeries, change_error: float
+) -> MetricAssessment:
+    """Add the threshold and any harm. `change_error` is the doubt about the estimated change."""
+    metric, reference_value, count = assessment.metric, assessment.reference_value, assessment.known_count
+    threshold, breach = ordinary.compute_threshold(count), None
+    if run_length := ordinary.find_run_length(series):
+        bound = metric.add_harm(reference_value, ordinary.compute_threshold(count, run_length))
+        is_lasting = ordinary.is_lasting(series, run_length)
+        breach = Breach(assessment.known_evidence, assessment.known_value, bound, run_length, is_lasting)
+    elif assessment.uses_estimate and (
+        metric.compute_harm(assessment.estimated_value, reference_value) > max(threshold, change_error)
+    ):
+        breach = Breach("estimated", assessment.estimated_value, metric.add_harm(reference_value, threshold))
+    return replace(assessment, threshold=metric.add_harm(reference_value, threshold), harm=breach)

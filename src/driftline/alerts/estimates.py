@@ -5,7 +5,7 @@ residuals on the reference, weighted by the density ratio, correct it.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -49,6 +49,10 @@ class Estimates:
     half_widths: Floats
     # The part of the half-width that is doubt about the expected change itself.
     change_errors: Floats
+
+    def without_intervals(self) -> Estimates:
+        """Return the estimates with unknown half-widths."""
+        return replace(self, half_widths=np.full_like(self.half_widths, np.nan))
 
 
 class MetricEstimator:

@@ -7,9 +7,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from statistics import NormalDist
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+from scipy.special import chdtri
 
 from driftline.alerts.reference_windows import MIN_WINDOWS
 from driftline.statistics.arrays import Floats
@@ -27,6 +29,14 @@ ORDINARY_QUANTILES = (0.95, 0.9, 0.9, 0.9)
 # Convert a median absolute deviation, and a median absolute successive difference, to a standard deviation.
 MAD_FACTOR, DIFFERENCE_FACTOR = 1.4826, 1.0483
 MIN_DIFFERENCES = 4
+# Without enough reference windows, this many windows must pass a test for overdispersion at this level.
+MIN_DISPERSION_WINDOWS, DISPERSION_ALPHA = 4, 0.05
+
+
+def compute_z_multiplier(test_count: int) -> float:
+    """Return the factor on a threshold's width that gives `test_count` tests the false positives of one."""
+    normal = NormalDist()
+    return -normal.inv_cdf(normal.cdf(-SAMPLING_Z[0]) / max(test_count, 1)) / SAMPLING_Z[0]
 
 
 @dataclass(frozen=True)
@@ -81,16 +91,17 @@ class OrdinaryRange:
     preceding_windows: HarmSeries
     # A rolling baseline takes in a lasting rise, so only its robust statistics are used.
     is_rolling: bool
+    z_multiplier: float = 1
 
     def compute_threshold(self, row_count: float, run_length: int = 1) -> float:
         """Return the harm that each of `run_length` consecutive windows must exceed."""
-        z, error = SAMPLING_Z[run_length - 1], self._get_standard_error(row_count)
+        z, error = self.z_multiplier * SAMPLING_Z[run_length - 1], self._get_standard_error(row_count)
         # The Cornish-Fisher correction, for losses with a long tail.
         z += (z * z - 1) / 6 * min(max(self.skew, 0) / math.sqrt(row_count), 2)
         width = math.hypot(
             z * error,
-            VARIATION_Z[run_length - 1] * self._variation,
-            SAMPLING_Z[0] * self._get_standard_error(self.reference_count),
+            self.z_multiplier * VARIATION_Z[run_length - 1] * self._variation,
+            self.z_multiplier * SAMPLING_Z[0] * self._get_standard_error(self.reference_count),
         )
         threshold = max(self.floor, self._median + width + self.sampling_bias * error)
         quantile = ORDINARY_QUANTILES[run_length - 1]
@@ -113,6 +124,28 @@ class OrdinaryRange:
         record = self._compute_run_quantile(newest.row_counts[-1], run_length, 1)
         return bool(newest.harms[-run_length:].min() > record)
 
+    def has_only_sampling_error(self) -> bool:
+        """Return whether enough earlier windows show that sampling error is all that moves the metric."""
+        series = self._join_earlier_windows()
+        if len(series.harms) < MIN_DISPERSION_WINDOWS:
+            return False
+        errors = self.row_deviation * np.sqrt(1 / series.row_counts + 1 / self.reference_count)
+        if not self.row_deviation:
+            return not series.harms.any()
+        return bool(((series.harms / errors) ** 2).sum() <= chdtri(len(errors), DISPERSION_ALPHA))
+
+    def _list_earlier_series(self) -> list[HarmSeries]:
+        """Return the reference's windows and the preceding ones, which a rolling baseline overlaps."""
+        series = [self.reference_windows, self.preceding_windows]
+        return [max(series, key=lambda each: len(each.harms))] if self.is_rolling else series
+
+    def _join_earlier_windows(self) -> HarmSeries:
+        series = self._list_earlier_series()
+        return HarmSeries(
+            np.concatenate([each.harms for each in series]),
+            np.concatenate([each.row_counts for each in series]),
+        )
+
     def _get_standard_error(self, row_count: float) -> float:
         return self.row_deviation / math.sqrt(row_count)
 
@@ -130,11 +163,13 @@ class OrdinaryRange:
         if self._has_reference_windows:
             series = self.reference_windows
             deviation = MAD_FACTOR * series.median_deviation
-        elif len((series := self.preceding_windows).harms) > MIN_DIFFERENCES:
-            # A lasting rise is one large difference, which the median ignores.
-            deviation = DIFFERENCE_FACTOR * float(np.median(np.abs(np.diff(series.harms))))
         else:
-            return 0
+            series = self._join_earlier_windows()
+            differences = np.concatenate([np.diff(each.harms) for each in self._list_earlier_series()])
+            if len(differences) < MIN_DIFFERENCES:
+                return 0
+            # A lasting rise is one large difference, which the median ignores.
+            deviation = DIFFERENCE_FACTOR * float(np.median(np.abs(differences)))
         error = self._get_standard_error(series.median_row_count)
         # Student's correction for a deviation that is estimated from few windows.
         return float(subtract_deviation(deviation, error)) * (1 + 2.5 / len(series.harms))

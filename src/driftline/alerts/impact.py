@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from driftline.alerts.assessment import MetricAssessment
 from driftline.alerts.estimates import WindowEstimator
+from driftline.alerts.metric_assessment import MetricAssessment
 
 # A feature is harmless if its part of the change is under this share of the smallest harm that matters.
 HARMLESS_SHARE = 0.5
@@ -20,13 +20,8 @@ class FeatureImpact:
     is_harmless: bool | None
 
 
-def rank_features(
-    estimator: WindowEstimator, headline: MetricAssessment, is_explained: bool
-) -> list[FeatureImpact]:
-    """Return the features, the most harmful first.
-
-    Unless `is_explained`, the window has a harm that the estimate missed, which any feature may have caused.
-    """
+def rank_features(estimator: WindowEstimator, headline: MetricAssessment) -> list[FeatureImpact]:
+    """Return the features, the most harmful first."""
     if not (features := estimator.estimator.features):
         return []
     model, values = estimator.estimator.additive_model, estimator.rows.features
@@ -34,7 +29,7 @@ def rank_features(
     impacts = []
     for feature, change, unseen_share in zip(features, changes, unseen_shares, strict=True):
         is_harmful = headline.metric.compute_harm(change, 0) > HARMLESS_SHARE * headline.floor
-        is_known = is_harmful or (is_explained and unseen_share <= MAX_UNSEEN_SHARE)
+        is_known = is_harmful or unseen_share <= MAX_UNSEEN_SHARE
         impacts.append(FeatureImpact(feature.name, change, not is_harmful if is_known else None))
     return sorted(
         impacts, key=lambda each: (-headline.metric.compute_harm(each.expected_change, 0), each.feature)

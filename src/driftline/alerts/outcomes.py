@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from driftline.alerts.reference_windows import MIN_WINDOWS
 from driftline.alerts.samples import WHOLE_TABLE, MonitorSamples
 from driftline.config.columns import Role
 from driftline.planning.plan import Monitor
@@ -80,8 +81,13 @@ class OutcomeSums:
         )
         return int(((own == 0) & (usual * self.row_count > min_rows * reference.row_count)).sum())
 
+    def count_supports(self, is_best_case: bool) -> Floats:
+        """Return, for each metric, the number of rows in the smallest group that it averages over."""
+        totals = Totals(self.layout, (self.best_case if is_best_case else self.labelled).sum(axis=0))
+        return np.array([metric.count_support(totals) for metric in self.layout.metrics], float)
+
     def compute_metrics(self) -> Floats:
-        """Return each metric on the labelled rows. ROC AUC is NaN."""
+        """Return each metric on the labelled rows. A ranking metric is NaN."""
         return self.layout.compute_metrics(self.labelled.sum(axis=0))
 
     def compute_best_metrics(self) -> Floats:
@@ -126,6 +132,14 @@ class SampledOutcomes:
         if not self.monitor.schedule.has_time or self.samples.get_reference_windows(span) is None:
             return None
         return np.unique(self.monitor.schedule.get_buckets(self.rows.seconds) // span, return_inverse=True)[1]
+
+    @cached_property
+    def has_enough_windows(self) -> bool:
+        """Whether the reference's windows show how the error varies over time."""
+        indexes = self.window_indexes
+        return indexes is not None and bool(
+            get_filled_mask(np.bincount(indexes).astype(np.float64)).sum() >= MIN_WINDOWS
+        )
 
     def get_segment_mask(self, sample: Sample, segment_id: int) -> Mask:
         """Return which rows of a sample are in a segment."""

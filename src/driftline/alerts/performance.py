@@ -1,12 +1,14 @@
-"""Turns the assessments of a window or a segment into its alert."""
+"""Turns the assessments of a window, or of one of its segments, into an alert."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from driftline.alerts.assessment import MetricAssessment
-from driftline.alerts.impact import FeatureImpact
-from driftline.findings.alerts import Alert
+from driftline.alerts.metric_assessment import MetricAssessment
+from driftline.alerts.verdict_history import SegmentLabel
+from driftline.findings.alerts import Alert, Severity
+from driftline.findings.checks import Reason
 from driftline.findings.performance import ALERT_KIND, Cause, Degradation, Diagnosis, InvalidProbabilities
 
 # The features explain a harm if they account for the first share of it, and a part of it from the second.
@@ -17,35 +19,48 @@ MAX_INVALID_SHARE = 0.01
 
 
 @dataclass(frozen=True)
-class WindowPerformance:
-    """A whole window's assessments, with its headline metric first."""
+class SegmentPerformance:
+    """The assessments of a whole window or of one segment, with the headline metric first."""
 
     assessments: list[MetricAssessment]
+    label: SegmentLabel
+    row_count: int
+    labelled_count: int
     has_time: bool
-    # None unless the window is provisional.
-    provisional_coverage: float | None
+    is_provisional: bool
     is_extrapolated: bool
     unpredicted_class_count: int
-    # Beyond the reference's share.
     invalid_share: float
+    # None where invalid probabilities cannot alert.
+    expected_invalid_share: float | None
+
+    @property
+    def is_whole_window(self) -> bool:
+        """Whether it covers all of the window's rows."""
+        return self.label[0] is None
+
+    @property
+    def label_coverage(self) -> float | None:
+        """The share of the rows that are labelled."""
+        return self.labelled_count / self.row_count if self.row_count else None
 
     @cached_property
     def leading(self) -> MetricAssessment | None:
         """The alerting metric with the strongest evidence. Among equals, it is the first."""
 
-        def get_strength(each: MetricAssessment) -> tuple[bool, bool, bool]:
-            breach = each.limit or each.harm
-            assert breach
-            return breach.evidence != "estimated", each.limit is not None, breach.is_lasting
+        def get_strength(each: MetricAssessment) -> tuple[bool, ...]:
+            assert each.breach
+            is_measured, is_critical = each.evidence != "estimated", each.severity == "critical"
+            return is_measured, each.limit is not None, is_critical, not each.breach.is_held
 
-        return max((each for each in self.assessments if each.alert), key=get_strength, default=None)
+        return max(self._list_alerting(), key=get_strength, default=None)
 
     @cached_property
     def cause(self) -> Cause | None:
         """Why the leading metric is worse."""
         if not (leading := self.leading):
             return None
-        if not leading.harm:
+        if not leading.harm or leading.harm.evidence != leading.evidence:
             return Cause.LIMIT
         if leading.harm.evidence == "estimated":
             return Cause.EXPECTED
@@ -62,49 +77,69 @@ class WindowPerformance:
         """Whether the estimate accounts for whatever harm there is."""
         return self.cause not in (Cause.BOTH, Cause.RELATION, Cause.UNKNOWN)
 
-    def create_alert(self, impacts: list[FeatureImpact]) -> Alert | None:
-        """Return the window's one alert, if it has any."""
-        if self.invalid_share > MAX_INVALID_SHARE:
-            return Alert(ALERT_KIND, "critical", InvalidProbabilities(self.invalid_share, 0))
-        if not (leading := self.leading) or not (cause := self.cause):
+    @property
+    def unchecked_reason(self) -> Reason | None:
+        """Why no metric could have alerted on labels."""
+        if any(each.can_alert and each.evidence == "realized" for each in self.assessments):
             return None
-        names = [each.feature for each in impacts if each.is_harmless is False][:MAX_NAMED_FEATURES]
-        breach = leading.limit or leading.harm
-        assert breach
+        if not (headline := self.assessments[0]).has_labels:
+            return Reason.LABELS_PENDING if self.is_provisional else Reason.TOO_FEW_LABELS
+        return Reason.NO_BASELINE if math.isnan(headline.threshold) else Reason.BASELINE_TOO_VARIABLE
+
+    def get_severity(self, assessment: MetricAssessment) -> Severity | None:
+        """Return the severity of a metric's alert, if it raises one."""
+        if not self._is_alerting(assessment):
+            return None
+        # A monitor without times has no second window to wait for.
+        is_final = self.is_whole_window and not (self.has_time or self.is_explained)
+        return "critical" if is_final and assessment is self.leading else assessment.severity
+
+    def create_alert(self, harmful_features: Sequence[str] = ()) -> Alert | None:
+        """Return the one alert, if there is any. `harmful_features` has the most harmful first."""
+        expected_share = self.expected_invalid_share
+        if expected_share is not None and self.invalid_share - expected_share > MAX_INVALID_SHARE:
+            return Alert(ALERT_KIND, "critical", InvalidProbabilities(self.invalid_share, expected_share))
+        if not (leading := self.leading):
+            return None
+        breach, cause, severity = leading.breach, self.cause, self.get_severity(leading)
+        assert breach and cause and severity
+        harm, limit = (
+            each if each and each.evidence == breach.evidence else None
+            for each in (leading.harm, leading.limit)
+        )
+        features = harmful_features[:MAX_NAMED_FEATURES] if cause in (Cause.FEATURES, Cause.EXPECTED) else ()
         details = Degradation(
             leading.metric.name,
             breach.evidence,
             breach.value,
             leading.reference_value,
-            Diagnosis(
-                cause,
-                self._explained_share,
-                tuple(names) if cause in (Cause.FEATURES, Cause.EXPECTED) else (),
-            ),
-            threshold=leading.harm.bound if leading.harm else None,
-            run_length=leading.harm.run_length if leading.harm else 1,
-            limit=leading.limit.bound if leading.limit else None,
-            other_metrics=tuple(
-                each.metric.name for each in self.assessments if each.alert and each is not leading
-            ),
+            Diagnosis(cause, self._explained_share, tuple(features)),
+            threshold=harm.bound if harm else None,
+            run_length=harm.run_length if harm else 1,
+            is_held=bool(harm and harm.is_held),
+            limit=limit.bound if limit else None,
+            other_metrics=tuple(each.metric.name for each in self._list_alerting() if each is not leading),
             unpredicted_class_count=self.unpredicted_class_count,
-            label_coverage=self.provisional_coverage,
+            label_coverage=self.label_coverage if self.is_provisional else None,
         )
-        return Alert(ALERT_KIND, "critical" if self._is_critical(leading) else "warning", details)
+        return Alert(ALERT_KIND, severity, details, None, *self.label)
+
+    def _is_alerting(self, assessment: MetricAssessment) -> bool:
+        """A segment's estimate rests on few sampled rows, so only its labels alert."""
+        return bool(assessment.alert) and (self.is_whole_window or assessment.evidence != "estimated")
+
+    def _list_alerting(self) -> list[MetricAssessment]:
+        return list(filter(self._is_alerting, self.assessments))
 
     @property
     def _explained_share(self) -> float:
         """The share of the leading metric's harm that the estimate expects, or NaN."""
-        if not (leading := self.leading) or not leading.harm:
+        leading = self.leading
+        # An estimate from a baseline that has the harm expects it, whatever its cause.
+        if not leading or not leading.harm or leading.harm.is_held or leading.has_earlier_baseline:
             return math.nan
         expected, known = (
             leading.metric.compute_harm(value, leading.reference_value)
             for value in (leading.estimated_value, leading.harm.value)
         )
         return expected / known
-
-    def _is_critical(self, leading: MetricAssessment) -> bool:
-        if leading.limit:
-            return leading.limit.evidence != "estimated"
-        # A monitor without times has no second window to wait for.
-        return bool(leading.harm and leading.harm.is_lasting) or not (self.has_time or self.is_explained)

@@ -19,6 +19,10 @@ if TYPE_CHECKING:
 MIN_CLASS_ROWS = 0.5
 
 
+def _count_rows(totals: Totals) -> float:
+    return float(totals["row_count"])
+
+
 @dataclass(frozen=True)
 class Metric:
     """`compute` returns one value per row of its totals, and NaN where the metric is undefined."""
@@ -38,6 +42,19 @@ class Metric:
     has_best_case: bool = True
     # How far sampling error raises it on average, in standard errors.
     sampling_bias: float = 0
+    # Whether it is the task's mean error or its complement, by which features are ranked.
+    is_headline: bool = False
+    # Whether it depends on the order of the scores, so that SQL computes it for each window.
+    is_ranking: bool = False
+    # The metric that must be worse too, because this one also falls when only the targets' spread shrinks.
+    confirmed_by: str | None = None
+    # Returns the number of rows in the smallest group that it averages over, given one vector of totals.
+    count_support: Callable[[Totals], float] = _count_rows
+
+    @property
+    def is_proportion(self) -> bool:
+        """Whether it is a share of successes, whose sampling error is at most a binomial's."""
+        return self.best == "high" and self.bounds == (0, 1)
 
     def compute_harm[T: (float, Floats)](self, value: T, reference_value: float) -> T:
         """Return how much worse `value` is than `reference_value`, in the metric's unit."""
@@ -75,26 +92,67 @@ def _compute_accuracy(totals: Totals) -> Floats:
     return divide(totals["hits"].sum(axis=-1), totals["row_count"])
 
 
+def _average_classes(totals: Totals, scores: Floats) -> Floats:
+    """Return the positive class's score, or else the mean over the classes that are predicted or actual."""
+    if (positive_index := totals.layout.positive_index) is not None:
+        return scores[..., positive_index]
+    is_present = totals["predicted"] + totals["actual"] >= MIN_CLASS_ROWS
+    return divide((np.nan_to_num(scores) * is_present).sum(axis=-1), is_present.sum(axis=-1))
+
+
 def _score_classes(predicted_weight: float) -> Callable[[Totals], Floats]:
     """Return hits over a mix of predicted and actual rows: recall at weight 0, F1 at 0.5, precision at 1."""
 
     def compute(totals: Totals) -> Floats:
-        predicted, actual = totals["predicted"], totals["actual"]
-        scores = divide(totals["hits"], predicted_weight * predicted + (1 - predicted_weight) * actual)
-        if (positive_index := totals.layout.positive_index) is not None:
-            return scores[..., positive_index]
-        is_present = predicted + actual >= MIN_CLASS_ROWS
-        return divide((np.nan_to_num(scores) * is_present).sum(axis=-1), is_present.sum(axis=-1))
+        counts = predicted_weight * totals["predicted"] + (1 - predicted_weight) * totals["actual"]
+        return _average_classes(totals, divide(totals["hits"], counts))
 
     return compute
+
+
+def _compute_specificity(totals: Totals) -> Floats:
+    negatives = totals["row_count"][..., None] - totals["actual"]
+    return _average_classes(totals, 1 - divide(totals["predicted"] - totals["hits"], negatives))
+
+
+def _average_curves(values: Floats) -> Floats:
+    return divide(np.nansum(values, axis=-1), np.isfinite(values).sum(axis=-1))
 
 
 def _compute_roc_auc(totals: Totals) -> Floats:
     """Approximate the macro average from histograms of the scores. SQL computes the realized value."""
     positives, negatives = np.maximum(totals["positives"], 0), np.maximum(totals["negatives"], 0)
     concordant = (positives * (negatives.cumsum(axis=-1) - negatives / 2)).sum(axis=-1)
-    aucs = divide(concordant, positives.sum(axis=-1) * negatives.sum(axis=-1))
-    return divide(np.nansum(aucs, axis=-1), np.isfinite(aucs).sum(axis=-1))
+    return _average_curves(divide(concordant, positives.sum(axis=-1) * negatives.sum(axis=-1)))
+
+
+def _compute_pr_auc(totals: Totals) -> Floats:
+    """Approximate the macro average precision from histograms of the scores, as for ROC AUC."""
+    positives, negatives = (np.maximum(totals[name], 0)[..., ::-1] for name in ("positives", "negatives"))
+    precisions = divide(positives.cumsum(axis=-1), (positives + negatives).cumsum(axis=-1))
+    return _average_curves(divide(np.nansum(positives * precisions, axis=-1), positives.sum(axis=-1)))
+
+
+def _count_class_rows(totals: Totals, name: str = "actual") -> float:
+    """Count the rows of the positive class, or else of the rarest class, as `predicted` or `actual`."""
+    if (positive_index := totals.layout.positive_index) is not None:
+        return float(totals[name][positive_index])
+    return float(min(totals[name][totals["predicted"] + totals["actual"] > 0], default=0))
+
+
+def _count_predicted_rows(totals: Totals) -> float:
+    return _count_class_rows(totals, "predicted")
+
+
+def _count_negative_rows(totals: Totals) -> float:
+    index = totals.layout.positive_index
+    return _count_rows(totals) - float(
+        totals["actual"].max(initial=0) if index is None else totals["actual"][index]
+    )
+
+
+def _count_minority_rows(totals: Totals) -> float:
+    return min(_count_class_rows(totals), _count_negative_rows(totals))
 
 
 def _compute_calibration_error(totals: Totals) -> Floats:
@@ -118,10 +176,19 @@ def _has_scores(task: ModelTask) -> bool:
 
 
 POSITIVE, UNBOUNDED = (0, math.inf), (-math.inf, math.inf)
-ROC_AUC = Metric("roc_auc", "ROC AUC", _has_scores, _compute_roc_auc, "high", 0.01, has_best_case=False)
-# A task's first metric is its headline, by which features are ranked.
+# A task's first metric is its headline.
 METRICS = (
-    Metric("mae", "MAE", _is_regression, _compute_average("absolute_error"), "low", 0.1, "mae", POSITIVE),
+    Metric(
+        "mae",
+        "MAE",
+        _is_regression,
+        _compute_average("absolute_error"),
+        "low",
+        0.1,
+        "mae",
+        POSITIVE,
+        is_headline=True,
+    ),
     Metric("rmse", "RMSE", _is_regression, _compute_rmse, "low", 0.1, "rmse", POSITIVE),
     Metric(
         "bias",
@@ -157,12 +224,55 @@ METRICS = (
         (-math.inf, 1),
         alerts=False,
         has_best_case=False,
+        confirmed_by="rmse",
     ),
-    Metric("accuracy", "accuracy", _has_classes, _compute_accuracy, "high", 0.01),
-    Metric("f1", "F1", _has_classes, _score_classes(0.5), "high", 0.02),
-    Metric("precision", "precision", _has_classes, _score_classes(1), "high", 0.02),
-    Metric("recall", "recall", _has_classes, _score_classes(0), "high", 0.02),
-    ROC_AUC,
+    Metric("accuracy", "accuracy", _has_classes, _compute_accuracy, "high", 0.01, is_headline=True),
+    Metric("f1", "F1", _has_classes, _score_classes(0.5), "high", 0.02, count_support=_count_class_rows),
+    Metric(
+        "precision",
+        "precision",
+        _has_classes,
+        _score_classes(1),
+        "high",
+        0.02,
+        count_support=_count_predicted_rows,
+    ),
+    Metric(
+        "recall", "recall", _has_classes, _score_classes(0), "high", 0.02, count_support=_count_class_rows
+    ),
+    Metric(
+        "specificity",
+        "specificity",
+        _has_classes,
+        _compute_specificity,
+        "high",
+        0.02,
+        alerts=False,
+        count_support=_count_negative_rows,
+    ),
+    Metric(
+        "roc_auc",
+        "ROC AUC",
+        _has_scores,
+        _compute_roc_auc,
+        "high",
+        0.01,
+        has_best_case=False,
+        is_ranking=True,
+        count_support=_count_minority_rows,
+    ),
+    Metric(
+        "pr_auc",
+        "PR AUC",
+        _has_scores,
+        _compute_pr_auc,
+        "high",
+        0.02,
+        alerts=False,
+        has_best_case=False,
+        is_ranking=True,
+        count_support=_count_minority_rows,
+    ),
     Metric(
         "log_loss",
         "log loss",

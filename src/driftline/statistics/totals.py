@@ -12,7 +12,7 @@ from driftline.statistics.metrics import list_metrics
 from driftline.statistics.row_sql import evaluate_sql
 from driftline.statistics.tasks import CALIBRATION_BIN_COUNT, ModelTask
 
-# Histograms of this many quantiles of each score approximate a sample's ROC AUC.
+# Histograms of this many quantiles of each score approximate a sample's ROC AUC and PR AUC.
 SCORE_BIN_COUNT = 64
 
 type Columns = Mapping[str, Floats]

@@ -1,13 +1,12 @@
 """Reads a monitor's rows of int_drift__losses."""
 
-import math
-
 import numpy as np
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.outcomes import OutcomeSums
 from driftline.config.privacy import MASKING_SCALE
 from driftline.planning.plan import Monitor
+from driftline.statistics.metrics import METRICS
 from driftline.statistics.tasks import ModelTask
 from driftline.statistics.totals import TotalsLayout
 from driftline.steps.arrow_arrays import to_numpy
@@ -15,10 +14,12 @@ from driftline.steps.tables import filter_monitor, to_matrix
 
 CLASS_KEYS = ("predicted_class", "actual_class")
 KEYS = ("is_reference", "segment_id", "bucket", "is_labelled", *CLASS_KEYS, "calibration_bin")
+# PR AUC is a sum of fractions, whose last digits depend on the order in which the engine adds them.
+RANKING_DIGITS = 12
 
 
 class MonitorLosses:
-    """The exact sums of both sides, and their ROC AUCs."""
+    """The exact sums of both sides, and their ranking metrics."""
 
     def __init__(self, monitor: Monitor, task: ModelTask, losses: DuckDBPyRelation) -> None:
         rows = filter_monitor(losses, monitor)
@@ -36,8 +37,18 @@ class MonitorLosses:
         self.labels, self._groups = labels[~np.isnan(labels)], groups
         self.layout = TotalsLayout(task, self.labels)
         self.segment_ids: list[int] = np.unique(groups["segment_id"]).astype(np.int64).tolist()
-        aucs = rows.filter("roc_auc is not null").select("is_reference, segment_id, window_id, roc_auc")
-        self._roc_aucs = {row[:3]: float(row[3]) for row in aucs.fetchall()}
+        names = [metric.name for metric in METRICS if metric.is_ranking]
+        ranked = rows.filter("calibration_bin is null").select(
+            "is_reference", "segment_id", "window_id", *names
+        )
+        self._rankings = {
+            row[:3]: {
+                name: round(value, RANKING_DIGITS)
+                for name, value in zip(names, row[3:], strict=True)
+                if value is not None
+            }
+            for row in ranked.fetchall()
+        }
         self._sums: dict[tuple[bool, int], OutcomeSums] = {}
 
     def get_sums(self, is_reference: bool, segment_id: int) -> OutcomeSums:
@@ -48,6 +59,6 @@ class MonitorLosses:
             self._sums[key] = OutcomeSums.from_groups(self.layout, groups)
         return self._sums[key]
 
-    def get_roc_auc(self, is_reference: bool, segment_id: int, window_id: int | None) -> float:
-        """Return a segment's ROC AUC, or NaN. A fixed reference has no window."""
-        return self._roc_aucs.get((is_reference, segment_id, window_id), math.nan)
+    def get_rankings(self, is_reference: bool, segment_id: int, window_id: int | None) -> dict[str, float]:
+        """Return those of a segment's ranking metrics that are defined. A fixed reference has no window."""
+        return self._rankings.get((is_reference, segment_id, window_id), {})

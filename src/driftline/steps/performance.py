@@ -1,19 +1,22 @@
 """int_drift__performance: the model's metrics and verdicts. Its statistics are imported on first use."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.samples import WHOLE_TABLE
+from driftline.alerts.verdict_history import PastVerdict
 from driftline.findings.alerts import Alert, parse_alert
 from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import Monitor, Window
+from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
 from driftline.statistics.import_lock import IMPORT_LOCK
 from driftline.statistics.metrics import list_metrics
 from driftline.steps.performance_rows import PerformanceRow
-from driftline.steps.tables import filter_monitor, open_samples, to_table
+from driftline.steps.tables import filter_monitor, open_samples, read_rows, read_segment_labels, to_table
 
 
 def assess_performance(
@@ -21,18 +24,32 @@ def assess_performance(
     losses: DuckDBPyRelation,
     reference_sample: DuckDBPyRelation,
     production_sample: DuckDBPyRelation,
+    segments: DuckDBPyRelation,
+    stored_verdicts: DuckDBPyRelation,
 ) -> pa.Table:
     """Return the rows of each monitor that has a prediction and a target."""
+    if not (monitors := [monitor for monitor in run.due_monitors if monitor.task]):
+        return to_table(PerformanceRow, [])
+    with IMPORT_LOCK:
+        from driftline.steps.model_assessment import WindowMeasurement, measure_model
+        from driftline.steps.performance_verdicts import PerformanceJudge
 
-    def assess_monitor(monitor: Monitor) -> list[PerformanceRow]:
-        with IMPORT_LOCK:
-            from driftline.steps.model_assessment import assess_model
-
+    def measure_monitor(monitor: Monitor) -> list[WindowMeasurement]:
         samples = open_samples(monitor, reference_sample, production_sample)
-        return assess_model(monitor, losses, samples, run.progress)
+        return measure_model(monitor, losses, samples, read_segment_labels(segments, monitor), run.progress)
 
-    monitors = [monitor for monitor in run.due_monitors if monitor.task]
-    return to_table(PerformanceRow, run.collect_rows(monitors, assess_monitor))
+    # A monitor's versions share their earlier verdicts.
+    versions, stored = defaultdict(list), defaultdict(list)
+    for monitor in monitors:
+        versions[monitor.configured_name].append(monitor)
+    for verdict in read_rows(PastVerdict, stored_verdicts):
+        stored[find_configured_name(verdict.monitor, run.variables.monitors)].append(verdict)
+    judges = {name: PerformanceJudge(members, stored[name]) for name, members in versions.items()}
+    rows: list[PerformanceRow] = []
+    for measured in sorted(run.collect_rows(monitors, measure_monitor), key=lambda each: each.window.end):
+        with run.isolate_failure(measured.monitor.name):
+            rows += judges[measured.monitor.configured_name].judge_window(measured)
+    return to_table(PerformanceRow, rows)
 
 
 def list_performance_findings(

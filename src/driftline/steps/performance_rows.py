@@ -1,6 +1,7 @@
 """The rows of int_drift__performance."""
 
 from dataclasses import dataclass
+from datetime import datetime
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class PerformanceRow:
     note: str | None = None
     evidence: str | None = None
     is_extrapolated: bool | None = None
-    # The alert and the window's check, on the row of the headline metric.
+    worse_since: datetime | None = None
+    severity: str | None = None
+    # The segment's alert and the window's check, on the row of the headline metric.
     alert_severity: str | None = None
     alert_details: str | None = None
     check_reason: str | None = None
