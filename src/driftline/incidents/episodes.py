@@ -10,6 +10,7 @@ from datetime import datetime
 from itertools import groupby
 
 from driftline.findings.alerts import SEVERITY_RANKS
+from driftline.findings.performance import ALERT_KIND as PERFORMANCE_KIND
 from driftline.incidents.evidence import Evidence, Resolution, Segment, WindowAlert
 from driftline.incidents.records import ADVERSARIAL, Subject, get_subject
 
@@ -159,7 +160,8 @@ def _rank_alert(alert: WindowAlert) -> tuple[object, ...]:
     return (
         -SEVERITY_RANKS[alert.severity],
         alert.kind == ADVERSARIAL,
-        alert.segment_column is not None,
+        # A segment's performance alerts only where it locates the harm.
+        (alert.segment_column is None) == (alert.kind == PERFORMANCE_KIND),
         alert.kind in ("drift", "volume", "performance"),
         alert.message,
         alert.monitor,

@@ -8,7 +8,9 @@ from datetime import datetime
 from itertools import count
 
 from driftline.config.fingerprints import hash_text
-from driftline.findings.alerts import SEVERITY_RANKS, serialize_alert
+from driftline.findings.alerts import SEVERITY_RANKS, parse_alert, serialize_alert
+from driftline.findings.performance import ALERT_KIND as PERFORMANCE_KIND
+from driftline.findings.performance import keep_best_diagnosis
 from driftline.incidents.episodes import Episode, list_episodes
 from driftline.incidents.evidence import Evidence, WindowAlert
 from driftline.incidents.records import MONITOR_ERROR, Incident, Subject, create_failure_alert
@@ -123,6 +125,7 @@ class IncidentLedger:
         severities = [alerts[0].severity for alerts in episode.windows]
         if not episode.next_pass and last.window_end != state.latest_end:
             last = _apply_acceptance(episode, state)
+        last = _keep_best_cause(last, episode)
         segment_column, segment_value = episode.find_segment(family) or (None, None)
         message, recommendation = split_message(last.message, last.recommendation)
         monitors = episode.list_monitors()
@@ -217,3 +220,24 @@ def _apply_acceptance(episode: Episode, state: MonitorState) -> WindowAlert:
             return replace(alert, severity=severity, accepted_reason=None)
     leading = episode.last_alert
     return replace(leading, severity="info", accepted_reason=state.get_accepted_reason(leading))
+
+
+def _keep_best_cause(last: WindowAlert, episode: Episode) -> WindowAlert:
+    """Return an alert on the model with the last cause that labels have shown in its episode and segment."""
+    if last.kind != PERFORMANCE_KIND or not last.details:
+        return last
+    earlier = (
+        parse_alert(each.details).details
+        for alerts in episode.windows[:-1]
+        for each in alerts
+        if each.details
+        and (each.segment_column, each.segment_value) == (last.segment_column, last.segment_value)
+    )
+    alert = parse_alert(last.details)
+    if (details := keep_best_diagnosis(alert.details, earlier)) is alert.details:
+        return last
+    alert = replace(alert, details=details)
+    text = render_alert(alert)
+    return replace(
+        last, message=text.message, recommendation=text.recommendation, details=serialize_alert(alert)
+    )
