@@ -108,9 +108,17 @@ class EvidenceReader:
             evidence.unchecked_segments[end, feature or CheckName.VOLUME, column, value] = threshold
 
     def _read_unlabelled_segments(self) -> None:
-        select = f"""select monitor, window_end, segment_column, segment_value
-            from {self.tables["drift_segment_performance"]}
-            group by monitor, window_end, segment_column, segment_value having count(is_worse) = 0"""
+        # A segment without rows in a window has none in drift_segment_performance.
+        select = f"""select metrics.monitor, window_end, alerts.segment_column, alerts.segment_value
+            from {self.tables["drift_segment_performance"]} as metrics
+            inner join (
+                select distinct segment_column, segment_value from {self.tables["drift_alerts"]}
+                where kind = 'performance'
+            ) as alerts on alerts.segment_column = metrics.segment_column
+            group by metrics.monitor, window_end, alerts.segment_column, alerts.segment_value
+            having count(
+                case when metrics.segment_value is not distinct from alerts.segment_value then is_worse end
+            ) = 0"""
         for evidence, (end, column, value) in self._fetch_rows(select):
             evidence.unchecked_segments[end, CheckName.PERFORMANCE, column, value] = None
 
