@@ -66,10 +66,6 @@ with
             {{ ref("int_drift__windows") }} as windows
             on windows.monitor_id = metrics.monitor_id
             and windows.window_id = metrics.window_id
-        left join
-            {{ ref("int_drift__window_updates") }} as updates
-            on updates.monitor = windows.monitor
-            and updates.window_end = windows.window_end
         -- The drift of the prediction and of the target needs the old reference, and has no task.
         where is_stored or (updates_metrics and task is not null)
     )

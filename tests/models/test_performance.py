@@ -222,6 +222,7 @@ def test_classes_get_macro_averages(codings, monitor):
         if "probabilities" in monitor:
             scores["roc_auc"] = metrics.roc_auc_score(rows["actual"], chances, multi_class="ovr")
             scores["log_loss"] = metrics.log_loss(rows["actual"], chances)
+            scores["pr_auc"] = metrics.average_precision_score(rows["actual"], chances)
         return scores
 
     assert_realized(codings, monitor, score, CLASSES)
@@ -387,7 +388,7 @@ def test_harmless_drift_is_called_harmless(harms):
 
 def test_harm_alerts_where_the_sides_do_not_overlap(harms):
     [message] = get_alerts(harms, "shuffled")["message"]
-    assert "MAE is " in message and "cannot be told" in message
+    assert "MAE is " in message and "Cause unknown" in message
 
 
 def test_a_class_that_is_never_predicted_alerts(harms):
@@ -445,7 +446,7 @@ def test_harm_that_missing_labels_cannot_explain_alerts(project):
     wrong = (1 - LATE_LOG["actual"]).astype("Int64").where(LATE_LOG.index % 2 == 0)
     log = LATE_LOG.assign(actual=wrong.where(get_week(LATE_LOG) == -1, LATE_LOG["actual"]))
     [message] = get_alerts(run_late(project, log), "m")["message"]
-    assert "accuracy is at best" in message and "Labels cover 50%" in message
+    assert "accuracy is at best" in message and "labels cover 50%" in message
 
 
 @pytest.mark.parametrize("settings", [{}, {"reference": {"previous": "2 weeks"}}, {"label_delay": "2 weeks"}])

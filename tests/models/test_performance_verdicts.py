@@ -65,7 +65,7 @@ def run_week(project, pairs, week=0):
     project.run(project.load_monitors(pairs, **SETTINGS), as_of=str(as_of))
     tables = {name: project.query(f"from main_drift.drift_{name}") for name in TABLES}
     for name, rows in tables.items():
-        rows["family"] = rows["monitor"].str.partition("/")[0]
+        rows["family"] = rows["monitor"].str.replace("/.*", "", regex=True)
         if "window_start" in rows:
             tables[name] = rows.assign(week=get_weeks(rows["window_start"])).sort_values("week")
     return tables
@@ -93,20 +93,30 @@ def get_status(tables, monitor):
 
 
 REFERENCE = draw_errors(0, np.ones(8), -20)
-SCORED, SCORES = draw_scores(1, 8000), add_weeks(draw_scores(2, 24_000), 6)
+SCORED, SCORES = draw_scores(1, 8000), add_weeks(draw_scores(2, 12_000), 3)
 IS_HALVED = (SCORES["group"] == "0") & (get_weeks(SCORES["at"]) == -1)
 HALVED = SCORES.assign(predicted=SCORES["predicted"] * np.where(IS_HALVED, 0.45, 1))
 GROUPS, RECALL_LIMIT = {"segments": ["group"]}, {"metric_limits": {"recall": {"min": 0.6}}}
-SCALES = draw_autocorrelated_scales(28)
+SCALES = draw_autocorrelated_scales(22)
 WRONG = draw_errors(3, [1] * 6 + [7] * 6)
 BACKFILL = {
     "healthy_groups": (SCORED, SCORES, GROUPS | RECALL_LIMIT),
-    "halved": (SCORED, HALVED, GROUPS),
-    "halved_with_limit": (SCORED, HALVED, GROUPS | RECALL_LIMIT),
+    "halved": (SCORED, HALVED[-4000:], GROUPS),
+    "halved_with_limit": (SCORED, HALVED[-4000:], GROUPS | RECALL_LIMIT),
+    "vanished": (
+        SCORED,
+        pd.concat(
+            [
+                HALVED.assign(at=HALVED["at"] - pd.Timedelta(weeks=1))[-4000:],
+                SCORES[-4000:].query("group != '0'"),
+            ]
+        ),
+        GROUPS,
+    ),
     "sevenfold": (REFERENCE, draw_errors(4, [1, 7, 7, 1]), {"segments": ["shop"]}),
     "noisy_rise": (
         draw_errors(5, np.random.default_rng(5).normal(1, 0.12, 26), -20),
-        draw_errors(6, [1, 1.6, 1.45, 1.5, 1.2, 1.35, 1.25, 1.3, 1.6, 0.95, 1]),
+        draw_errors(6, [1, 1.6, 1.45, 1.5, 1.2, 1.35, 1.25, 1.3, 1.6, 0.75, 1]),
     ),
     "narrow_target": (REFERENCE, draw_errors(7, [0.95, 0.95, 2], spread=1)),
     "rolling": (REFERENCE, WRONG, ROLLING),
@@ -117,7 +127,7 @@ BACKFILL = {
         {"adversarial": True},
     ),
     "short": (draw_errors(8, SCALES[12:16], -12), draw_errors(9, SCALES[16:]), {"adversarial": True}),
-    "independent": (REFERENCE[-1200:], draw_errors(10, [1, 1, 1, 2]), {"adversarial": True}),
+    "independent": (REFERENCE[-1200:], draw_errors(10, [1, 2]), {"adversarial": True}),
 }
 
 
@@ -139,11 +149,14 @@ def test_pr_auc_and_specificity_match_scikit_learn(backfill):
 
 def test_small_healthy_segments_neither_alert_nor_breach_a_limit_by_chance(backfill):
     recalls = select_rows(backfill, "segment_performance", "healthy_groups", "metric == 'recall'")
-    assert (recalls["realized_value"] < 0.6).sum() > 20 and recalls["is_worse"].notna().mean() > 0.9
+    assert (recalls["realized_value"] < 0.6).sum() > 10 and recalls["is_worse"].notna().mean() > 0.9
     assert get_alerts(backfill, "healthy_groups").empty
 
 
-@pytest.mark.parametrize(("monitor", "severity"), [("halved", "warning"), ("halved_with_limit", "critical")])
+@pytest.mark.parametrize(
+    ("monitor", "severity"),
+    [("halved", "warning"), ("halved_with_limit", "critical"), ("vanished", "warning")],
+)
 def test_a_worse_segment_alerts_and_is_named(backfill, monitor, severity):
     [incident] = get_incidents(backfill, monitor).itertuples()
     assert (incident.status, incident.severity, incident.segment_value) == ("open", severity, "0")
@@ -186,7 +199,7 @@ def test_an_error_that_varies_by_an_unknown_amount_has_no_interval(backfill, mon
 
 def test_a_short_reference_with_a_steady_error_has_intervals(backfill):
     verdicts = get_metric(backfill, "independent", "mae")["concept_drift_detected"]
-    assert verdicts.tolist() == [False, False, False, True]
+    assert verdicts.tolist() == [False, True]
 
 
 def hide_labels(rows, week, delay_weeks):

@@ -123,6 +123,12 @@ class SegmentAssessor:
         influences = [own, whole] if self.reference.layout.task.has_classes else [own or whole]
         return max((float(each.deviations[index]) for each in influences if each), default=math.nan)
 
+    def _get_skew(self, index: int) -> float:
+        """Return the skew of one row's harm. A segment's sample may lack the long tail that all rows show."""
+        influences = filter(None, map(self.outcomes.get_influence, (self.segment_id, WHOLE_TABLE)))
+        sign = -1 if self.metrics[index].best == "high" else 1
+        return max(sign * float(each.skews[index]) for each in influences)
+
     def _create_range(
         self, index: int, preceding: PrecedingWindows, multiplier: float
     ) -> OrdinaryRange | None:
@@ -134,13 +140,14 @@ class SegmentAssessor:
         return OrdinaryRange(
             self._compute_floor(index),
             self._get_row_deviation(index),
-            float(influence.skews[index]) * (-1 if metric.best == "high" else 1),
+            self._get_skew(index),
             metric.sampling_bias,
             self.reference.labelled_count,
             self._reference_series[index],
             HarmSeries(np.where(preceding.is_complete, harms, np.nan), preceding.row_counts).drop_undefined(),
             self.monitor.is_rolling,
             multiplier,
+            0 if self.segment_id == WHOLE_TABLE else metric.outlier_loss,
         )
 
     def _list_limits(
@@ -167,7 +174,8 @@ class SegmentAssessor:
         # A larger loss has a larger spread.
         reference_value = float(self.reference_values[index])
         scale = max(bound / reference_value, 1) if metric.best == "low" and reference_value > 0 else 1
-        return (z + metric.sampling_bias) * scale * self._get_row_deviation(index) / math.sqrt(row_count)
+        error = scale * self._get_row_deviation(index) / math.sqrt(row_count)
+        return (z + metric.sampling_bias) * error + metric.outlier_loss / row_count
 
     def _insert_rankings(self, values: Floats, rankings: RankingValues) -> Floats:
         ranked = [rankings.get(metric.name, math.nan) for metric in self.metrics]

@@ -92,6 +92,8 @@ class OrdinaryRange:
     # A rolling baseline takes in a lasting rise, so only its robust statistics are used.
     is_rolling: bool
     z_multiplier: float = 1
+    # The loss of one outlier that the threshold allows for.
+    outlier_loss: float = 0
 
     def compute_threshold(self, row_count: float, run_length: int = 1) -> float:
         """Return the harm that each of `run_length` consecutive windows must exceed."""
@@ -103,7 +105,8 @@ class OrdinaryRange:
             self.z_multiplier * VARIATION_Z[run_length - 1] * self._variation,
             self.z_multiplier * SAMPLING_Z[0] * self._get_standard_error(self.reference_count),
         )
-        threshold = max(self.floor, self._median + width + self.sampling_bias * error)
+        width += self.sampling_bias * error + self.outlier_loss / row_count
+        threshold = max(self.floor, self._median + width)
         quantile = ORDINARY_QUANTILES[run_length - 1]
         return max(threshold, self._compute_run_quantile(row_count, run_length, quantile))
 
@@ -136,6 +139,9 @@ class OrdinaryRange:
 
     def _list_earlier_series(self) -> list[HarmSeries]:
         """Return the reference's windows and the preceding ones, which a rolling baseline overlaps."""
+        if len(self.reference_windows.harms) == 1:
+            # That window is the whole reference, whose harm is 0.
+            return [self.preceding_windows]
         series = [self.reference_windows, self.preceding_windows]
         return [max(series, key=lambda each: len(each.harms))] if self.is_rolling else series
 

@@ -1,15 +1,13 @@
 """Decides whether a metric that was worse has recovered. This hysteresis keeps one rise in one incident."""
 
+import math
 from collections.abc import Sequence
 from statistics import median
 
 from driftline.alerts.harm import SAMPLING_Z
 
-# One window shows a recovery if the log likelihood ratio of no harm to the run's level is past these: after one
-# worse window, which may be chance, and after more.
-FIRST_LOG_RATIO, LATER_LOG_RATIO = 3, 6
-# Two separate windows in a row show a recovery if each has under this share of the run's level.
-RECOVERED_SHARE = 1 / 3
+# One window shows a recovery if the log likelihood ratio of no harm to the run's level is past this.
+MIN_LOG_LIKELIHOOD_RATIO = 6
 
 
 def has_recovered(
@@ -17,14 +15,14 @@ def has_recovered(
 ) -> bool:
     """Return whether a window with `harm`, which is within `threshold`, ends a run of `earlier_harms`.
 
-    The run's level is its median. `overlap_count` is the number of `earlier_harms` from windows that share
-    rows with this one.
+    The harm must be nearer to 0 than to the run's level: by a wide margin, or also in the preceding separate
+    window. `overlap_count` is the number of `earlier_harms` from windows that share rows with this one.
     """
-    level = median(earlier_harms)
+    level, deviation = median(earlier_harms), threshold / SAMPLING_Z[0]
     if level <= floor:
         return True
-    deviation = threshold / SAMPLING_Z[0]
-    log_ratio = FIRST_LOG_RATIO if len(earlier_harms) == 1 else LATER_LOG_RATIO
-    if harm < level / 2 - log_ratio * deviation * (deviation / level):
+    # Windows alert because they are high, so their median overstates the level.
+    level = max(level - deviation / math.sqrt(len(earlier_harms)), level / 2)
+    if harm < level / 2 - MIN_LOG_LIKELIHOOD_RATIO * deviation * (deviation / level):
         return True
-    return max(harm, *earlier_harms[-overlap_count - 1 :]) < RECOVERED_SHARE * level
+    return max(harm, *earlier_harms[-overlap_count - 1 :]) < level / 2

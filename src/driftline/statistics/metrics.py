@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 
 from driftline.statistics.arrays import Floats, Ints
-from driftline.statistics.tasks import ModelTask
+from driftline.statistics.tasks import MIN_PROBABILITY, ModelTask
 
 if TYPE_CHECKING:
     from driftline.statistics.totals import Totals
@@ -42,6 +42,8 @@ class Metric:
     has_best_case: bool = True
     # How far sampling error raises it on average, in standard errors.
     sampling_bias: float = 0
+    # A loss that one row can have although no row of the reference does. It must not make a segment alert.
+    outlier_loss: float = 0
     # Whether it is the task's mean error or its complement, by which features are ranked.
     is_headline: bool = False
     # Whether it depends on the order of the scores, so that SQL computes it for each window.
@@ -282,6 +284,7 @@ METRICS = (
         0.05,
         "log_loss",
         POSITIVE,
+        outlier_loss=-math.log(MIN_PROBABILITY),
     ),
     Metric(
         "calibration_error",

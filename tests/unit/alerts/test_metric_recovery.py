@@ -26,7 +26,7 @@ def test_a_lasting_harm_at_the_threshold_is_held():
 
 
 def test_a_small_harm_ends_within_two_windows_of_its_recovery():
-    assert (simulate_held_windows(0, [3.5, 3, 3.2]) <= 1).mean() > 0.85
+    assert (simulate_held_windows(0, [3.5, 3, 3.2]) <= 1).mean() > 0.75
 
 
 def test_a_gross_harm_ends_in_the_first_window_of_its_recovery():

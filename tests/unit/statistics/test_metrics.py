@@ -42,6 +42,12 @@ def compute_calibration_error(is_event, confidences, sample_weight):
     return np.average(np.abs(list(gaps)), weights=np.bincount(bins, sample_weight)[np.unique(bins)])
 
 
+def compute_specificity(actual, labels, average, sample_weight):
+    matrices = metrics.multilabel_confusion_matrix(actual, labels, sample_weight=sample_weight)
+    specificities = matrices[:, 0, 0] / matrices[:, 0].sum(axis=1)
+    return specificities[1] if average == "binary" else specificities.mean()
+
+
 def list_expected_functions(task, columns):
     actual, predicted = columns["actual"], columns["predicted"]
     if task == "regression":
@@ -62,6 +68,8 @@ def list_expected_functions(task, columns):
         "precision": partial(metrics.precision_score, actual, labels, average=average),
         "recall": partial(metrics.recall_score, actual, labels, average=average),
         "roc_auc": partial(metrics.roc_auc_score, actual, scores, multi_class="ovr"),
+        "specificity": partial(compute_specificity, actual, labels, average),
+        "pr_auc": partial(metrics.average_precision_score, actual, scores),
         "log_loss": partial(metrics.log_loss, actual, scores),
         "calibration_error": partial(compute_calibration_error, *events),
     }
@@ -81,8 +89,9 @@ def test_weighted_metrics_match_scikit_learn(task):
         for name, function in list_expected_functions(task, columns).items()
     }
     actual = compute_metrics(TASKS[task], columns, weights)
-    # On a sample, ROC AUC comes from histograms.
+    # On a sample, ROC AUC and PR AUC come from histograms.
     assert actual.pop("roc_auc", 0) == pytest.approx(expected.pop("roc_auc", 0), abs=1e-3)
+    assert actual.pop("pr_auc", 0) == pytest.approx(expected.pop("pr_auc", 0), abs=0.02)
     assert actual == pytest.approx(expected, rel=1e-9)
 
 
@@ -110,6 +119,7 @@ def test_undefined_metrics_are_nan():
         "precision",
         "recall",
         "roc_auc",
+        "pr_auc",
         "mape",
         "r2",
     }
