@@ -1,4 +1,4 @@
-"""Alerts on a model's performance: by segment on Adult, and on simulated errors that vary from week to week."""
+"""Alerts on a model's performance: by segment on Adult, and on simulated errors that vary by week."""
 
 from pathlib import Path
 
@@ -50,7 +50,7 @@ def score_adult(data_directory: Path) -> pd.DataFrame:
     return scored[12_000:][[*SEGMENTS, "age", "predicted", "actual"]]
 
 
-def measure_segment_alerts(data_directory: Path, seed_count: int = 10) -> pd.DataFrame:
+def measure_segment_alerts(data_directory: Path, seed_count: int = 4) -> pd.DataFrame:
     """Return how often random weeks alert, untouched and with the scores of one race halved in the last."""
     rows, results = score_adult(data_directory), []
     for columns, week_rows in ((["race"], 1000), (SEGMENTS, 1000), (["race"], 5000), (SEGMENTS, 5000)):
@@ -92,7 +92,7 @@ def draw_errors(rng: np.random.Generator, scales: np.ndarray, last_week: int = 0
     return add_weeks(rows, len(scales), last_week)
 
 
-def measure_incident_counts(seed_count: int = 100) -> pd.DataFrame:
+def measure_incident_counts(seed_count: int = 60) -> pd.DataFrame:
     """Return the alerts when weekly MAE varies by 12%, and is 35% higher in weeks 5 to 12 of 16."""
     cases: dict[str, Case] = {}
     for seed in range(seed_count):
@@ -109,8 +109,8 @@ def measure_incident_counts(seed_count: int = 100) -> pd.DataFrame:
     return pd.DataFrame([shares]).map("{:.0%}".format)
 
 
-def measure_interval_coverage(seed_count: int = 8) -> pd.DataFrame:
-    """Return the coverage of MAE's interval for a stationary model, whose error's scale is an AR(1) series."""
+def measure_interval_coverage(seed_count: int = 3) -> pd.DataFrame:
+    """Return the coverage of MAE's interval if the scale of the error is a stationary AR(1) series."""
     results = []
     for variation, week_count, has_times in (
         (variation, *reference)

@@ -8,7 +8,7 @@
     {% do conditions.append(
         "substr(monitor, 1, " ~ prefix | length ~ ") = " ~ driftline.quote_literal(prefix)
         if monitor.version
-        else "monitor = " ~ driftline.quote_literal(monitor.name)
+        else "monitor= " ~ driftline.quote_literal(monitor.name)
     ) %}
 {% endfor %}
 with

@@ -99,6 +99,7 @@ HALVED = SCORES.assign(predicted=SCORES["predicted"] * np.where(IS_HALVED, 0.45,
 GROUPS, RECALL_LIMIT = {"segments": ["group"]}, {"metric_limits": {"recall": {"min": 0.6}}}
 SCALES = draw_autocorrelated_scales(22)
 WRONG = draw_errors(3, [1] * 6 + [7] * 6)
+TRIPLED = draw_errors(16, [3, 3])
 BACKFILL = {
     "healthy_groups": (SCORED, SCORES, GROUPS | RECALL_LIMIT),
     "halved": (SCORED, HALVED[-4000:], GROUPS),
@@ -127,6 +128,11 @@ BACKFILL = {
         {"adversarial": True},
     ),
     "short": (draw_errors(8, SCALES[12:16], -12), draw_errors(9, SCALES[16:]), {"adversarial": True}),
+    "partly_labelled": (
+        REFERENCE[-1200:],
+        TRIPLED.assign(actual=TRIPLED["actual"].mask(TRIPLED.index >= 573)),
+        {"adversarial": True, "label_delay": "7 days"},
+    ),
     "independent": (REFERENCE[-1200:], draw_errors(10, [1, 2]), {"adversarial": True}),
 }
 
@@ -200,6 +206,12 @@ def test_an_error_that_varies_by_an_unknown_amount_has_no_interval(backfill, mon
 def test_a_short_reference_with_a_steady_error_has_intervals(backfill):
     verdicts = get_metric(backfill, "independent", "mae")["concept_drift_detected"]
     assert verdicts.tolist() == [False, True]
+
+
+def test_an_incident_keeps_the_cause_that_complete_labels_have_shown(backfill):
+    [message] = get_incidents(backfill, "partly_labelled")["message"]
+    assert "Cause unknown: labels cover 91%" in get_alerts(backfill, "partly_labelled")["message"].iloc[-1]
+    assert "MAE is at best" in message and "the features do not explain it" in message
 
 
 def hide_labels(rows, week, delay_weeks):
