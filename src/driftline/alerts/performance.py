@@ -16,6 +16,8 @@ EXPLAINED_SHARE, PARTLY_EXPLAINED_SHARE = 2 / 3, 1 / 3
 MAX_NAMED_FEATURES = 3
 # A window alerts if the share of its invalid probabilities exceeds the reference's by this much.
 MAX_INVALID_SHARE = 0.01
+# Engines add numbers in different orders, and must store the same details.
+SIGNIFICANT_DIGITS = 7
 
 
 @dataclass(frozen=True)
@@ -111,10 +113,10 @@ class SegmentPerformance:
         details = Degradation(
             leading.metric.name,
             breach.evidence,
-            breach.value,
-            leading.reference_value,
-            Diagnosis(cause, self._explained_share, tuple(features)),
-            threshold=harm.bound if harm else None,
+            _round_number(breach.value),
+            _round_number(leading.reference_value),
+            Diagnosis(cause, round(self._explained_share, 3), tuple(features)),
+            threshold=_round_number(harm.bound) if harm else None,
             run_length=harm.run_length if harm else 1,
             is_held=bool(harm and harm.is_held),
             limit=limit.bound if limit else None,
@@ -143,3 +145,7 @@ class SegmentPerformance:
             for value in (leading.estimated_value, leading.harm.value)
         )
         return expected / known
+
+
+def _round_number(value: float) -> float:
+    return float(f"{value:.{SIGNIFICANT_DIGITS}g}")
