@@ -119,15 +119,26 @@ class SegmentAssessor:
     def _get_row_deviation(self, index: int) -> float:
         """Return one row's sampling error. That of all rows stands in where a segment's is too uncertain."""
         own, whole = (self.outcomes.get_influence(each) for each in (self.segment_id, WHOLE_TABLE))
+        deviations = [float(own.deviations[index])] if own else []
         # A small segment may have no misclassified row, and so no variance, by chance.
-        influences = [own, whole] if self.reference.layout.task.has_classes else [own or whole]
-        return max((float(each.deviations[index]) for each in influences if each), default=math.nan)
+        if whole and (self.reference.layout.task.has_classes or not own):
+            deviations.append(self._get_rarity(index) * float(whole.deviations[index]))
+        return max(deviations, default=math.nan)
 
     def _get_skew(self, index: int) -> float:
         """Return the skew of one row's harm. A segment's sample may lack the long tail that all rows show."""
-        influences = filter(None, map(self.outcomes.get_influence, (self.segment_id, WHOLE_TABLE)))
+        own, whole = (self.outcomes.get_influence(each) for each in (self.segment_id, WHOLE_TABLE))
+        assert own and whole
         sign = -1 if self.metrics[index].best == "high" else 1
-        return max(sign * float(each.skews[index]) for each in influences)
+        return max(sign * float(own.skews[index]), sign * self._get_rarity(index) * float(whole.skews[index]))
+
+    def _get_rarity(self, index: int) -> float:
+        """Return the factor on the sampling error of all rows, for a segment with fewer positives per row."""
+        if self.segment_id == WHOLE_TABLE or not (support := self.reference_supports[index]):
+            return 1
+        return math.sqrt(
+            max(self.outcomes.support_shares[index] * self.reference.labelled_count / support, 1)
+        )
 
     def _create_range(
         self, index: int, preceding: PrecedingWindows, multiplier: float

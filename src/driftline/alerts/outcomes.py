@@ -126,6 +126,12 @@ class SampledOutcomes:
         return self.layout.spread_rows(self.columns)
 
     @cached_property
+    def support_shares(self) -> Floats:
+        """For each metric, the share of the rows that are in the smallest group that it averages over."""
+        totals = Totals(self.layout, self.vectors.sum(axis=0))
+        return np.array([metric.count_support(totals) / len(self.rows) for metric in self.layout.metrics])
+
+    @cached_property
     def window_indexes(self) -> Ints | None:
         """The index of each row's window among the reference's, or None if they are too few."""
         span = self.monitor.schedule.buckets_per_window
