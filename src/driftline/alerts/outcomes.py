@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
+from driftline.alerts.reference_windows import MIN_WINDOWS
 from driftline.alerts.samples import WHOLE_TABLE, MonitorSamples
 from driftline.config.columns import Role
 from driftline.planning.plan import Monitor
@@ -80,8 +81,13 @@ class OutcomeSums:
         )
         return int(((own == 0) & (usual * self.row_count > min_rows * reference.row_count)).sum())
 
+    def count_supports(self, is_best_case: bool) -> Floats:
+        """Return, for each metric, the number of rows in the smallest group that it averages over."""
+        totals = Totals(self.layout, (self.best_case if is_best_case else self.labelled).sum(axis=0))
+        return np.array([metric.count_support(totals) for metric in self.layout.metrics], float)
+
     def compute_metrics(self) -> Floats:
-        """Return each metric on the labelled rows. ROC AUC is NaN."""
+        """Return each metric on the labelled rows. A ranking metric is NaN."""
         return self.layout.compute_metrics(self.labelled.sum(axis=0))
 
     def compute_best_metrics(self) -> Floats:
@@ -120,12 +126,26 @@ class SampledOutcomes:
         return self.layout.spread_rows(self.columns)
 
     @cached_property
+    def support_shares(self) -> Floats:
+        """For each metric, the share of the rows that are in the smallest group that it averages over."""
+        totals = Totals(self.layout, self.vectors.sum(axis=0))
+        return np.array([metric.count_support(totals) / len(self.rows) for metric in self.layout.metrics])
+
+    @cached_property
     def window_indexes(self) -> Ints | None:
         """The index of each row's window among the reference's, or None if they are too few."""
         span = self.monitor.schedule.buckets_per_window
         if not self.monitor.schedule.has_time or self.samples.get_reference_windows(span) is None:
             return None
         return np.unique(self.monitor.schedule.get_buckets(self.rows.seconds) // span, return_inverse=True)[1]
+
+    @cached_property
+    def has_enough_windows(self) -> bool:
+        """Whether the reference's windows show how the error varies over time."""
+        indexes = self.window_indexes
+        return indexes is not None and bool(
+            get_filled_mask(np.bincount(indexes).astype(np.float64)).sum() >= MIN_WINDOWS
+        )
 
     def get_segment_mask(self, sample: Sample, segment_id: int) -> Mask:
         """Return which rows of a sample are in a segment."""
