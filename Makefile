@@ -18,11 +18,11 @@ INSTALL = $(RUN_UV) pip install --compile-bytecode --python $(VENV) --constraint
 
 # The two workers occupy two cores, so the libraries' own thread and process pools would only contend.
 SINGLE_THREADED = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 LOKY_MAX_CPU_COUNT=1
-PYTEST = $(SINGLE_THREADED) $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder -ra
+PYTEST = $(SINGLE_THREADED) $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder -ra --durations=30
 LOCAL_TESTS = tests/unit tests/models tests/dbt
 ALL_TESTS = $(LOCAL_TESTS) tests/browser tests/install tests/engines
 
-.PHONY: demo test test-ci test-all test-suites test-engines benchmark lint format lock
+.PHONY: demo test test-ci test-all test-slow test-engines benchmark lint format lock
 
 demo: $(VENV)/installed
 	$(BIN)/driftline demo demo
@@ -36,11 +36,11 @@ test-ci: $(VENV)/installed-postgres
 
 # Everything. `.ci/install --all` installs what it needs.
 test-all:
-	$(MAKE) --keep-going lint test-suites test-dashboard
+	$(MAKE) --keep-going lint test test-ci test-slow test-dashboard
 
 # One pytest session, so that a worker runs the other tests while Spark occupies the first.
-test-suites: $(VENV)/installed-engines
-	@$(UV_INDEX_SETTING) $(PYTEST) --durations=25 $(ALL_TESTS)
+test-slow: $(VENV)/installed-engines
+	@$(UV_INDEX_SETTING) $(PYTEST) -m slow $(ALL_TESTS)
 
 # Starts PostgreSQL and Spark on loopback. It needs PostgreSQL's server and Java 17 or later.
 test-engines: $(VENV)/installed-engines

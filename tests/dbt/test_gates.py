@@ -71,7 +71,7 @@ def test_a_gate_that_could_stop_nothing_says_so(dbt_project):
 def test_a_monitor_that_never_had_enough_rows_does_not_pass(dbt_project):
     set_up_gate(dbt_project, store_failures=True)
     dbt_project.run({"m": MONITORS["m"] | {"min_rows": 1000}}, "build", succeeds=False)
-    assert "never had enough rows" in dbt_project.query("from main_dbt_test__audit.gate")["message"].item()
+    assert "lower min_rows" in dbt_project.query("from main_dbt_test__audit.gate")["message"].item()
     assert not was_scored(dbt_project)
 
 
@@ -98,7 +98,7 @@ def test_a_gate_covers_the_active_versions_until_the_monitor_ends(dbt_project):
     monitor = MONITORS["m"] | {"version_column": "version"}
     unchecked = {"reference": {"previous": "8 weeks"}, "production_where": "day = '2024-03-31'"}
     dbt_project.run({"m": monitor | unchecked}, "build", succeeds=False)
-    assert "never had enough rows" in dbt_project.query("from main_dbt_test__audit.gate")["message"].item()
+    assert "no baseline" in dbt_project.query("from main_dbt_test__audit.gate")["message"].item()
     dbt_project.run({"m": monitor}, "build", drift_rebuild=["m"], succeeds=False)
     assert set(dbt_project.query("from main_dbt_test__audit.gate")["monitor"]) == {"m/2"}
     dbt_project.run({"m": monitor | {"end": "2024-04-01"}}, "build", as_of="2024-05-01")

@@ -30,5 +30,5 @@ def test_rolling_baselines_versions_and_content_are_the_same(dbt_project, projec
     expected = project.read_reports()
     models = {name for name in expected["drift_latest"]["monitor"] if name.startswith("model_")}
     alerting = set(expected["drift_latest"].query("alert")["monitor"])
-    assert alerting == {"rolling", "versioned/v2", "rich", *models}
+    assert alerting == {"rolling", "versioned", "versioned/v2", "rich", *models}
     assert_same_reports(expected, dbt_project.read_reports())

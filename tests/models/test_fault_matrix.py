@@ -50,7 +50,7 @@ def read_surfaces(project, dbt_project, monitors, day, url):
         project.query(f"from {table}") for table in [*tables, "main_dbt_test__audit.drift_has_no_alerts"]
     ]
     with project.connect() as connection:
-        connection.execute("use main_drift")
+        connection.execute("use main_drift; set enable_progress_bar = false")
         pages = [(report.name, report.summary["health"]) for report in read_reports(connection)]
     frames.append(pd.DataFrame(pages, columns=["monitor", "health"]))
     return Surfaces(

@@ -15,11 +15,16 @@ from daily_logs import (
 )
 from feeds import get_day
 
-LOG = change_days(make_log(-10, 21), 8, 8, x=scale)
+LOG = change_days(make_log(-10, 21, version="v1"), 8, 8, x=scale)
 IS_OLD = LOG["day"] < get_day(10)
-SCHEDULES = {"daily": TIMED, "overlapping": TIMED | {"window": "7 days"}, "rolling": ROLLING}
+SCHEDULES = {
+    "daily": TIMED,
+    "overlapping": TIMED | {"window": "7 days"},
+    "rolling": ROLLING,
+    "versions": TIMED | {"version_column": "version"},
+}
 PURGES = {
-    "late_row": pd.concat([LOG[~IS_OLD], make_log(1, 1, 1)]),
+    "late_row": pd.concat([LOG[~IS_OLD], make_log(1, 1, 1, version="v1")]),
     "one_percent": LOG[~IS_OLD | (LOG.index % 100 == 0)],
     "one_third": LOG[~IS_OLD | (LOG.index % 3 == 0)],
 }

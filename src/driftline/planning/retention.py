@@ -9,6 +9,9 @@ from driftline.planning.history import StoredWindow
 
 # A purged window keeps under this share of its rows. Removing one copy of each row keeps a half.
 MAX_REMNANT_SHARE = 0.45
+# Columns with few values keep the same distinct rows after a purge too. Deduplication is recognised only if
+# it leaves this many rows, and a typical one has fewer copies than this.
+MIN_DISTINCT_ROWS, MAX_COPIES_PER_ROW = 50, 1.5
 
 
 @dataclass(frozen=True)
@@ -21,12 +24,18 @@ class WindowRows:
     preceding_row_count: int
     first_row_time: float | None
     distinct_rows_id: str
+    copies_per_row: float
 
     def has_lost_rows(self, bucket_seconds: int) -> bool:
         """Return whether rows are gone that were not copies of the remaining ones."""
         stored = self.stored
         delay = (self.first_row_time or 0) - (stored.first_row_time or 0)
-        is_deduplicated = self.distinct_rows_id == stored.distinct_rows_id and delay < 1
+        is_deduplicated = (
+            self.distinct_rows_id == stored.distinct_rows_id
+            and delay < 1
+            and self.row_count >= MIN_DISTINCT_ROWS
+            and self.copies_per_row < MAX_COPIES_PER_ROW
+        )
         return not is_deduplicated and (self.row_count < stored.production_rows or delay >= bucket_seconds)
 
 

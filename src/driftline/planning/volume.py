@@ -29,6 +29,7 @@ class BucketTotals:
     missing_hash_sums: Ints
     # Sums of the lowest hash in each group of rows, which copies of a row do not change.
     distinct_hash_sums: Ints
+    copies_per_row: Floats
 
     def add_inherited(self, all_versions: BucketTotals, ranges: Sequence[range]) -> BucketTotals:
         """Return a version's totals with the row counts of all versions in `ranges`, where it has no rows."""
@@ -111,6 +112,7 @@ class ProductionVolume:
         )
         self.dated_rows = int(self._own_rows_before[-1])
         self._missing_hash_sums = totals.missing_hash_sums[is_dated]
+        self._copies_per_row = totals.copies_per_row[is_dated]
 
         # Before `read_start`, where rows are not read or have been purged, stored windows stand in for them.
         self.read_start = self._find_retention_start(comparable, lookback_start) or lookback_start
@@ -212,9 +214,15 @@ class ProductionVolume:
                 own_start = int(self._own_rows_before.searchsorted(preceding_count, "right")) - 1
                 first_time = float(self._first_times[own_start]) if through_count > preceding_count else None
                 distinct_id = self._compute_distinct_id((start, stop))
+                copies = float(self._copies_per_row[start:stop].max(initial=1))
                 windows.append(
                     WindowRows(
-                        each, through_count - preceding_count, preceding_count, first_time, distinct_id
+                        each,
+                        through_count - preceding_count,
+                        preceding_count,
+                        first_time,
+                        distinct_id,
+                        copies,
                     )
                 )
         return find_retention_start(windows, schedule.bucket_seconds)

@@ -7,7 +7,7 @@ from driftline.planning.volume import BucketTotals, ProductionVolume
 from driftline.steps.arrow_arrays import to_numpy
 
 COLUMNS = """cast(bucket as double), row_count, labelled_count, hash_sum, label_hash_sum, first_second,
-    missing_hash_sum, distinct_hash_sum"""
+    missing_hash_sum, distinct_hash_sum, copies_per_row"""
 
 
 def read_volume(monitor: MonitorSources, bucket_totals: DuckDBPyRelation) -> ProductionVolume:
