@@ -100,6 +100,8 @@ GROUPS, RECALL_LIMIT = {"segments": ["group"]}, {"metric_limits": {"recall": {"m
 SCALES = draw_autocorrelated_scales(22)
 WRONG = draw_errors(3, [1] * 6 + [7] * 6)
 TRIPLED = draw_errors(16, [3, 3])
+# The estimate of the second week is an extrapolation, so that week cannot show a cause.
+TRIPLED["x"] += 10 * (TRIPLED.index >= 300)
 BACKFILL = {
     "healthy_groups": (SCORED, SCORES, GROUPS | RECALL_LIMIT),
     "halved": (SCORED, HALVED[-4000:], GROUPS),
