@@ -199,7 +199,8 @@ class FeatureBaseline:
         # The windows that have a whole cell start between these two bounds.
         lows, highs = latest[cell_indexes] - self.windows.span + 1, earliest[cell_indexes]
         lows, highs = np.sort(lows[lows <= highs]), np.sort(highs[lows <= highs])
-        return lows.searchsorted(first_buckets, "right") > highs.searchsorted(first_buckets)
+        has_whole_cell: Mask = lows.searchsorted(first_buckets, "right") > highs.searchsorted(first_buckets)
+        return has_whole_cell
 
     @cached_property
     def _is_comparable(self) -> Mask:
