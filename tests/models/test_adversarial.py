@@ -120,7 +120,7 @@ def test_row_order_and_threads_change_nothing(reports, project):
     )
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 def test_a_planted_driver_ranks_first(project):
     """A hundred daily windows, each with one feature moved by half a deviation or with its labels tilted."""
     names = [*"abcdefg", "label"]

@@ -70,7 +70,7 @@ def list_violations(case, day, now, before):
     faults = select_fault_rows(case, now.incidents)
     if case.fault != "none" and day in FAULT_DAYS:
         if health != "alert" or faults["status"].tolist() != ["open"]:
-            yield f"the fault is not one open incident: {health}, {faults[['kind', 'resolution']].values.tolist()}"
+            yield f"the fault is not one open incident: {health}, {faults['resolution'].tolist()}"
         if latest["model_status"] in ("not_worse", "probably_not_worse") and case.fault == "mislabelled":
             yield "the model is called no worse"
     elif case.fault == "none" or day < FAULT_DAYS[0]:

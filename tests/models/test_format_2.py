@@ -13,6 +13,8 @@ from project import HISTORY_TABLES, FileProject
 from driftline.cli.main import main
 from driftline.notifications.destinations import Destination
 
+pytestmark = pytest.mark.ci
+
 DATABASE = Path(__file__).parents[1] / "formats/2.duckdb.xz"
 # Every release computes the newest window again.
 IS_EARLIER = "window_end < '2024-03-18'"

@@ -222,6 +222,7 @@ def test_a_column_that_leaves_during_a_rollout_is_one_incident(project):
 
 
 @pytest.mark.parametrize("is_purged", [False, True])
+@pytest.mark.ci
 def test_a_fault_stays_open_in_daily_runs_until_it_ends(project, is_purged):
     logs = {
         name: change_days(make_log(1, 33), 10, 30, x=fault)

@@ -189,7 +189,7 @@ def test_labels_that_flip_later_reach_the_realized_metrics(project, is_retrained
     assert project.read_report("drift_features").equals(scores) == is_retrained
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 def test_any_sequence_of_runs_ends_like_one_run(project, tmp_path):
     single = EmbeddedProject(tmp_path)
     load_full_monitors(single, range(6))

@@ -11,7 +11,7 @@ from scipy.stats import ks_2samp
 from driftline.embedded.package import list_model_files
 from driftline.errors import RunError
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 MONITOR_COUNT, RUN_COUNT = 8, 12
 EVENTS = ["late_row", "late_row", "edit", "deduplicate", "retention", "retraining", "new_setting", "nothing"]
@@ -75,7 +75,7 @@ def kill_after(model_count):
     return report_progress
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [0, 1])
 def test_history_follows_the_rules(project, seed):
     rng = random.Random(seed)
     expected = {

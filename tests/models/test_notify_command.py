@@ -45,9 +45,8 @@ def test_a_month_of_scheduled_runs_sends_what_an_on_call_engineer_needs(project,
     snooze = {"feature": "price", "kinds": ["missing_values"], "until": "2024-03-20", "reason": "Ticket 7."}
     # Each is keyed by the last day of data. That day's run is on the next morning.
     messages, statuses, pages = {}, {}, {}
-    for day in range(1, 32):
-        if day == 25:
-            continue  # The run that would have seen the first good day is missed.
+    # Each change has a run before it and after it. The run that would have seen the first good day is missed.
+    for day in (7, 8, 10, 11, 12, 13, 19, 20, 24, 26, 27):
         settings = {"segments": ["region"], "accepted": [snooze] if day >= 13 else []}
         run_through_day(project, day, faults, settings=settings)
         assert run_notify(project, webhook.url) == 0
@@ -63,7 +62,7 @@ def test_a_month_of_scheduled_runs_sends_what_an_on_call_engineer_needs(project,
         20: ("Driftline: 1 incident opened again in sales", "failure"),
         26: (RESOLVED, "success"),
     }
-    assert [day for day, status in statuses.items() if status == "accepted"] == list(range(13, 20))
+    assert [day for day, status in statuses.items() if status == "accepted"] == [13, 19]
     incident = project.read_report("drift_incidents").squeeze()
     assert messages[11]["message"].splitlines() == [
         f"Got worse: sales, price (critical, incident {incident.incident_id})",

@@ -450,6 +450,7 @@ def test_harm_that_missing_labels_cannot_explain_alerts(project):
 
 
 @pytest.mark.parametrize("settings", [{}, {"reference": {"previous": "2 weeks"}}, {"label_delay": "2 weeks"}])
+@pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_runs(project, tmp_path, settings):
     settings |= {"segments": ["shop"]}
     log = LATE_LOG.assign(predicted=LATE_LOG["predicted"].where(get_week(LATE_LOG) < -3, 0.3))

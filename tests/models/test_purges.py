@@ -15,6 +15,8 @@ from daily_logs import (
 )
 from feeds import get_day
 
+pytestmark = pytest.mark.ci
+
 LOG = change_days(make_log(-10, 21, version="v1"), 8, 8, x=scale)
 IS_OLD = LOG["day"] < get_day(10)
 SCHEDULES = {

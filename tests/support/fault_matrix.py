@@ -17,7 +17,7 @@ AXES = {
     "event": ["none", "retraining", "setting", "purge", "missed", "late"],
     "fault": ["none", "scaled", "null", "constant", "dropped", "stopped", "mislabelled"],
 }
-# The last day of data in each run. The fault is shorter than the rolling baseline, so it is never a new level.
+# The last day of data in each run. The fault is shorter than the rolling baseline, so it is no new level.
 RUN_DAYS = (4, 7, 9, 10, 21)
 FAULT_DAYS = range(5, 11)
 CANARY_DAY, ROLLOUT_DAY, EVENT_DAY, LABEL_DELAY_DAYS = 3, 8, 9, 2

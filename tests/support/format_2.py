@@ -1,4 +1,4 @@
-"""The monitors of formats/2.duckdb.xz. Release 0.2.0 ran them, and `driftline notify`, after days 9, 12 and 17."""
+"""The monitors of formats/2.duckdb.xz. Release 0.2.0 ran them and `notify` after days 9, 12 and 17."""
 
 DAILY = {"time_column": "day", "window": "1 day", "adversarial": False}
 SNOOZE = {"feature": "x", "kinds": ["missing_values"], "until": "2024-03-25", "reason": "A fix is due."}

@@ -187,7 +187,7 @@ class FeatureBaseline:
         return self._cell_counts[first_bucket]
 
     def _may_have_effect(self, rule: AlertRule, first_buckets: Ints) -> Mask:
-        """A window has new categories only if it has all rows of a cell, and outliers only of an outer one."""
+        """New categories need a window with all rows of some cell, and outliers those of an outer cell."""
         cell_indexes = np.flatnonzero(self.pooled_counts[:-1])
         if rule not in (OUT_OF_RANGE, NEW_CATEGORIES) or not len(cell_indexes):
             return np.ones(len(first_buckets), bool)
