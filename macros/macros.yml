@@ -37,7 +37,7 @@ macros:
   - {name: cast_to_number, config: *hidden}
   - {name: cast_to_text, config: *hidden}
   - {name: choose_by_feature, config: *hidden}
-  - {name: choose_by_gate, config: *hidden}
+  - {name: render_is_in_range, config: *hidden}
   - {name: collate_by_code_point, config: *hidden}
   - {name: compute_density_ratio, config: *hidden}
   - {name: compute_share, config: *hidden}

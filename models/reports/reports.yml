@@ -199,7 +199,7 @@ models:
       - *start
       - *end
       - {name: feature, data_type: text, description: The feature or column. NULL when the check is about the whole window.}
-      - {name: check_name, data_type: text, description: "schema, missing_values, values or drift for a column; row_count, volume, undated_rows, adversarial or performance for the window."}
+      - {name: check_name, data_type: text, description: "schema, missing_values, values or drift for a column; row_count, volume, undated_rows, segments, adversarial or performance for the window."}
       - {name: outcome, data_type: text, description: "passed, alerted or not_checked. A check passes only if it could have failed."}
       - {name: reason, data_type: text, description: "Why it was not checked, or what qualifies its pass."}
       - {name: reason_code, data_type: text, description: The reason as an identifier.}

@@ -94,6 +94,9 @@ def test_drift_only_drops_the_other_monitors_dependencies(dbt_project, monitors)
 
 
 def test_monitors_scoped_to_the_package_work_with_a_gate(dbt_project, monitors):
+    dbt_project.load(
+        m_r=pd.DataFrame({"x": [1, 2, 3, 4] * 100}), m_p=make_feed(dict.fromkeys((1, 2), [1, 2, 3, 4] * 100))
+    )
     dbt_project.write("models/served.sql", "select * from m_p")
     gate = {
         "driftline.no_drift_alerts": {
@@ -106,7 +109,7 @@ def test_monitors_scoped_to_the_package_work_with_a_gate(dbt_project, monitors):
     )
     dbt_project.write_project(vars={"driftline": {"drift_monitors": monitors}})
     assert "PASS gate" in dbt_project.run(None, "build", **AS_OF)
-    assert read_scores(dbt_project, "m") == SCORES
+    assert read_scores(dbt_project, "m") == {1: 0, 2: 0}
 
 
 def test_monitors_scoped_to_the_project_are_refused_with_the_fix(dbt_project, monitors):

@@ -60,7 +60,7 @@ def test_the_planted_delay_alerts_although_labels_are_incomplete_and_is_traced_t
     assert run_query(
         demo,
         f"""select window_start::date::text, severity from drift_alerts
-            where {is_faulty} and kind = 'performance' order by 1""",
+            where {is_faulty} and kind = 'performance' and segment_value is null order by 1""",
     ) == [("2013-10-28", "warning"), ("2013-11-04", "warning"), ("2013-11-11", "critical")]
     assert run_query(
         demo,

@@ -12,6 +12,7 @@ from driftline.alerts.metric_assessment import Breach, MetricAssessment, MetricL
 from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes, get_filled_mask
 from driftline.alerts.reference_windows import MAX_WINDOWS
 from driftline.alerts.samples import WHOLE_TABLE
+from driftline.alerts.thresholds import GROSS_EFFECT
 from driftline.findings.performance import ALERT_KIND
 from driftline.planning.context import count_context_buckets
 from driftline.planning.plan import Window
@@ -92,6 +93,8 @@ class SegmentAssessor:
             if known_count >= min_rows and (ordinary := self._create_range(index, preceding, multiplier)):
                 change_error = float(estimates.change_errors[index]) if estimates else math.inf
                 assessment = _compare_with_range(assessment, ordinary, series, change_error)
+            elif metric.is_headline and not is_segment and self._is_small_sample(window, own):
+                assessment = self._find_gross_harm(assessment, index, own.labelled_count, preceding)
             assessments.append(assessment)
         return assessments
 
@@ -101,6 +104,31 @@ class SegmentAssessor:
             return True
         ordinary = self._create_range(0, self._read_preceding_windows(window, production), 1)
         return bool(ordinary and ordinary.has_only_sampling_error())
+
+    def _is_small_sample(self, window: Window, own: OutcomeSums) -> bool:
+        """Return whether a window under `min_rows` has all its labels, and enough to show a gross harm."""
+        is_small = own.row_count < self.monitor.settings.min_rows
+        return is_small and not window.is_provisional and own.labelled_count >= MIN_SEGMENT_SUPPORT
+
+    def _find_gross_harm(
+        self, assessment: MetricAssessment, index: int, row_count: int, preceding: PrecedingWindows
+    ) -> MetricAssessment:
+        """Judge a small sample's headline metric. A loss of accuracy in half of the rows is gross too."""
+        if not (ordinary := self._create_range(index, preceding, 1)):
+            return assessment
+        is_share = assessment.metric.best == "high"
+        floor = max(min(assessment.gross_harm, GROSS_EFFECT if is_share else math.inf), assessment.floor)
+        assessment = replace(
+            assessment,
+            known_value=assessment.realized_value,
+            known_count=row_count,
+            floor=floor,
+            has_labels=True,
+            limits=(),
+            is_small_sample=True,
+        )
+        series = HarmSeries(np.array([assessment.known_harm]), np.array([row_count], float))
+        return _compare_with_range(assessment, replace(ordinary, floor=floor), series, math.inf)
 
     def _read_estimate(self, index: int, estimates: Estimates | None) -> tuple[float, float, float]:
         """Return the estimate and the ends of its interval."""

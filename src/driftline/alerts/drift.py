@@ -76,11 +76,9 @@ class DriftFinder:
         verdict = self._check_window()
         if verdict.finding or not self.recent.are_evidence:
             return verdict
-        return (
-            self._check_jump()
-            or (None if verdict.similar_window_start else self._check_accumulated())
-            or verdict
-        )
+        # The test over several windows goes on while an alert is open, or only every second would alert.
+        is_excused = verdict.similar_window_start and self.fraction == 1
+        return self._check_jump() or (None if is_excused else self._check_accumulated()) or verdict
 
     def measure_power(self) -> Check:
         """Return the check on drift, with the smallest distance that would alert."""

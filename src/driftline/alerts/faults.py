@@ -145,6 +145,21 @@ class FaultFinder:
                 )
                 yield create_finding(rule, self.feature.name, effect, details)
 
+    def check_stuck_category(self, counts: CellCounts, recent: RecentWindows) -> Iterator[Finding]:
+        """Yield a finding if every row has one category, which no window of the baseline has come near."""
+        if self.comparison.is_ordered or np.count_nonzero(counts.window) > 1 or not counts.is_stuck:
+            return
+        index, baseline = int(counts.window.argmax()), self.comparison.get_baseline(self.window)
+        effect = Effect(1, counts.shares[1][index], index, int(np.count_nonzero(counts.reference)))
+        if not baseline or baseline.list_cell_shares(index).max() >= STUCK_SHARE:
+            return
+        n, m = counts.reference.sum(), counts.window.sum()
+        if self.thresholds.is_share_alert(rules.REPEATED_VALUE, effect, n, m, lambda: np.empty(0)):
+            details = ShareChange(
+                1, effect.expected, self.comparison.describer.name_cell(recent, index), True
+            )
+            yield create_finding(rules.REPEATED_VALUE, self.feature.name, effect, details)
+
     def measure_missing_power(self) -> Check:
         """Return the check on missing values."""
         baseline, expected = self.comparison.get_baseline(self.window), self.missing.expected

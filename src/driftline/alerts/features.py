@@ -103,6 +103,7 @@ def evaluate_feature(
             drift_finder = DriftFinder(comparison, score, window, thresholds, recent)
             verdict = replace(verdict, drift=drift_finder.find_drift())
             findings += [*faults.check_cells(counts, recent), *filter(None, [verdict.drift.finding])]
+            findings = findings or list(faults.check_stuck_category(counts, recent))
             # The few values of a small sample can be equal by chance.
             is_stuck = bool(findings) and score.status == "ok" and counts.is_stuck
             if is_whole:

@@ -71,6 +71,8 @@ class MetricAssessment:
     is_new_level: bool = False
     # Whether it continues an incident that has been critical.
     was_critical: bool = False
+    # Whether the window has under `min_rows` rows, so that only a gross harm shows.
+    is_small_sample: bool = False
 
     def without_verdict(self) -> MetricAssessment:
         """Return the assessment as if its labels were too few."""
@@ -115,10 +117,14 @@ class MetricAssessment:
         """Only labels can show that a model is not worse, and only against a bound that it could breach."""
         if self.breach:
             return True
+        has_value = self.has_labels and not self.is_small_sample and not math.isnan(self.realized_value)
+        return False if has_value and (self.is_threshold_reachable or self.limits) else None
+
+    @property
+    def is_threshold_reachable(self) -> bool:
+        """Whether the metric can take a value past `threshold`."""
         lowest, highest = self.metric.bounds
-        is_reachable = self.threshold > lowest if self.metric.best == "high" else self.threshold < highest
-        has_value = self.has_labels and not math.isnan(self.realized_value)
-        return False if has_value and (is_reachable or self.limits) else None
+        return self.threshold > lowest if self.metric.best == "high" else self.threshold < highest
 
     @property
     def evidence(self) -> Evidence | None:
@@ -161,7 +167,11 @@ class MetricAssessment:
 
     @property
     def _is_gross(self) -> bool:
+        min_harm = 0 if self.is_small_sample else GROSS_THRESHOLD_RATIO * self.harm_threshold
+        return self.metric.is_headline and self.known_harm > max(self.gross_harm, min_harm)
+
+    @property
+    def gross_harm(self) -> float:
+        """The harm at which the headline metric's error is GROSS_ERROR_RATIO times the reference's."""
         reference_error = self.reference_value if self.metric.best == "low" else 1 - self.reference_value
-        return self.metric.is_headline and self.known_harm > max(
-            (GROSS_ERROR_RATIO - 1) * reference_error, GROSS_THRESHOLD_RATIO * self.harm_threshold
-        )
+        return (GROSS_ERROR_RATIO - 1) * reference_error

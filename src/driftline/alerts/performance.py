@@ -81,10 +81,12 @@ class SegmentPerformance:
 
     @property
     def unchecked_reason(self) -> Reason | None:
-        """Why no metric could have alerted on labels."""
+        """Why no metric could have alerted on labels, or why only a gross harm could."""
         if any(each.can_alert and each.evidence == "realized" for each in self.assessments):
             return None
-        if not (headline := self.assessments[0]).has_labels:
+        if (headline := self.assessments[0]).is_small_sample:
+            return Reason.SMALL_SAMPLE if headline.is_threshold_reachable else Reason.TOO_FEW_LABELS
+        if not headline.has_labels:
             return Reason.LABELS_PENDING if self.is_provisional else Reason.TOO_FEW_LABELS
         return Reason.NO_BASELINE if math.isnan(headline.threshold) else Reason.BASELINE_TOO_VARIABLE
 

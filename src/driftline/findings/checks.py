@@ -17,6 +17,7 @@ class CheckName(StrEnum):
     ROW_COUNT = "row_count"
     VOLUME = "volume"
     UNDATED_ROWS = "undated_rows"
+    SEGMENTS = "segments"
     ADVERSARIAL = "adversarial"
     PERFORMANCE = "performance"
 
@@ -40,6 +41,7 @@ class Reason(StrEnum):
     NO_ROWS = "no_rows"
     NO_VALUES = "no_values"
     TOO_FEW_ROWS = "too_few_rows"
+    SMALL_SEGMENTS = "small_segments"
     NO_BASELINE = "no_baseline"
     BASELINE_TOO_VARIABLE = "baseline_too_variable"
     MISSING_COLUMN = "missing_column"

@@ -134,6 +134,8 @@ def _decide_without_labels(
     # Rows of release 0.2.0 or earlier do not say whether their estimate is an extrapolation.
     if headline.estimated_value is not None and headline.is_extrapolated is not None:
         return _describe_row(ModelStatus.PROBABLY_NOT_WORSE, headline)
+    if labelled and any(rows[0].is_provisional is False for rows in unconfirmed):
+        return ModelVerdict(ModelStatus.UNKNOWN, messages.OVERDUE_LABELS_REASON, end)
     if labelled:
         return _describe_row(ModelStatus.NOT_WORSE, next(filter(_is_decisive, labelled)))
     has_labels = headline.realized_value is not None and headline.reference_value is None

@@ -121,7 +121,12 @@ def _pass_on_alerts(
     }
     for monitor in gone if row_counts else ():
         alerts = episode.open_alerts.pop(monitor)
-        episode.open_alerts.setdefault(max(row_counts, key=row_counts.__getitem__), alerts)
+        heir = max(row_counts, key=row_counts.__getitem__)
+        if heir != name and min(family[heir].windows) < min(family[monitor].windows):
+            # An older version, as after a rollback, says nothing about the fault of a newer one.
+            episode.resolution = episode.resolution or "retired"
+        else:
+            episode.open_alerts.setdefault(heir, alerts)
 
 
 def _remove_ended_alerts(episode: Episode, end: datetime, family: Mapping[str, Evidence]) -> None:

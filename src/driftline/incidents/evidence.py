@@ -40,14 +40,17 @@ class WindowAlert:
         """Whether it is `info` in its own right, and so belongs to no incident."""
         return self.severity == "info" and self.accepted_reason is None
 
-    def is_detectable(self, detectable_effect: float | None) -> bool:
-        """Return whether a check with this power would have raised the alert again."""
+    def is_detectable(self, detectable_effect: float | None, has_comparable_size: bool) -> bool:
+        """Return whether a small sample with this power would have raised the alert again.
+
+        One that is much smaller than the alert's can miss by chance any fault that does not affect all rows.
+        """
         effect_size = parse_alert(self.details).details.effect_size if self.details else None
-        return (
-            effect_size is not None
-            and detectable_effect is not None
-            and effect_size >= DETECTABLE_FRACTION * detectable_effect
-        )
+        if effect_size is None or detectable_effect is None:
+            return False
+        if has_comparable_size:
+            return effect_size >= DETECTABLE_FRACTION * detectable_effect
+        return self.feature is not None and effect_size >= DETECTABLE_FRACTION
 
 
 @dataclass(frozen=True)
@@ -105,7 +108,7 @@ class Evidence:
             return "passed" if is_checked or not window.undated_rows else None
         if not window.production_rows or not self._has_segment_verdict(alert, end, name):
             return None
-        check = self.checks.get((end, alert.feature and alert.feature.lower(), name))
+        check = self.checks.get(_get_check_key(alert, end))
         if check is None:
             return "retired" if self.has_checks(end) else self._read_status(alert, window)
         alerting_window = self.windows.get(alert.window_end)
@@ -116,16 +119,28 @@ class Evidence:
             )
             return "retired" if is_permanent else None
         if check.reason_code == Reason.SMALL_SAMPLE:
-            # A much smaller window can miss by chance any fault that does not affect all rows.
             is_comparable = alerting_window and 2 * window.production_rows >= alerting_window.production_rows
-            if not alert.is_detectable(check.detectable_effect if is_comparable else 1):
+            if not alert.is_detectable(check.detectable_effect, bool(is_comparable)):
                 return None
         # Rows that return are a recovery at any level.
         return "new_level" if check.reason_code == Reason.NEW_LEVEL and alert.kind != "no_data" else "passed"
 
+    def restore_alert(self, alert: WindowAlert) -> None:
+        """Add a stored alert of the newest window, if its check cannot be run now, as without its labels."""
+        check = self.checks.get(_get_check_key(alert, alert.window_end))
+        if check and check.outcome == Outcome.NOT_CHECKED and check.reason_code not in PERMANENT_REASONS:
+            self.alerts.append(alert)
+
     def _has_segment_verdict(self, alert: WindowAlert, end: datetime, check_name: str) -> bool:
-        key = (end, alert.feature or check_name, alert.segment_column or "", alert.segment_value)
-        return key not in self.unchecked_segments or alert.is_detectable(self.unchecked_segments[key])
+        """An alert on a whole feature also needs a verdict in the segment that was responsible for it."""
+        column, value = alert.segment_column or "", alert.segment_value
+        if not column and self.has_checks(end):
+            column, value = self.responsible_segments.get((alert.window_end, alert.feature), ("", None))
+        key = (alert.feature or check_name, column, value)
+        if (end, *key) not in self.unchecked_segments:
+            return True
+        is_comparable = alert.segment_column and (alert.window_end, *key) in self.unchecked_segments
+        return alert.is_detectable(self.unchecked_segments[end, *key], bool(is_comparable))
 
     def _read_status(self, alert: WindowAlert, window: WindowStatus) -> Resolution | None:
         """Decide on a window that was stored before drift_checks."""
@@ -133,3 +148,7 @@ class Evidence:
             return "passed"
         is_unchecked = (window.window_end, alert.feature or alert.kind) in self.unchecked_subjects
         return "passed" if window.status == "ok" and not is_unchecked else None
+
+
+def _get_check_key(alert: WindowAlert, window_end: datetime) -> tuple[datetime, str | None, str]:
+    return window_end, alert.feature and alert.feature.lower(), get_check_name(alert.kind, alert.feature)

@@ -13,6 +13,7 @@ REASONS = {
     Reason.NO_ROWS: "the window has no rows",
     Reason.NO_VALUES: "the window has no values of the column",
     Reason.TOO_FEW_ROWS: "there are too few rows to rule out chance",
+    Reason.SMALL_SEGMENTS: "a segment has fewer than min_rows values, so only a gross fault would alert",
     Reason.NO_BASELINE: "there is no baseline to compare with yet",
     Reason.BASELINE_TOO_VARIABLE: "the baseline varies so much that no change could exceed the threshold",
     Reason.MISSING_COLUMN: "the column is not in production",
@@ -27,6 +28,7 @@ WINDOW_CHECK_LABELS = {
     CheckName.ROW_COUNT: "the row count",
     CheckName.VOLUME: "volume",
     CheckName.UNDATED_ROWS: "undated rows",
+    CheckName.SEGMENTS: "some segments",
     CheckName.ADVERSARIAL: "the adversarial classifier",
     CheckName.PERFORMANCE: "model performance",
 }

@@ -43,7 +43,8 @@ NO_THRESHOLD_REASON = (
 EXTRAPOLATED_REASON = (
     "The newest window has too few labels for a verdict, and its estimate is an extrapolation."
 )
-DATA_FAULT_REASON = "No window has had complete labels since a fault in {subject} began."
+OVERDUE_LABELS_REASON = "A window since the last verdict is past its label delay with too few labels."
+DATA_FAULT_REASON = "No window has had enough labels for a verdict since a fault in {subject} began."
 
 
 def render_degradation(facts: Degradation) -> tuple[str, str]:

@@ -21,6 +21,7 @@ from driftline.planning.context import count_context_buckets
 from driftline.planning.history import History, StoredWindow
 from driftline.planning.labels import LabelMaturity
 from driftline.planning.plan import MonitorSources, Side, TimeRange, Window, WindowUpdate
+from driftline.planning.retention import MAX_REMNANT_SHARE
 from driftline.planning.schedule import Schedule, shift_time
 from driftline.planning.volume import ProductionVolume
 from driftline.statistics.arrays import Mask
@@ -160,7 +161,7 @@ class ReplacementRules:
         if (old.production_id, old.start) != (self.monitor.production_id, window.start):
             return Action.KEEP
         is_emptied = old.production_rows and not window.production_rows
-        if is_purged or is_emptied or (old.labelled_rows and self.lacks_target):
+        if is_purged or is_emptied or self._has_lost_labels(window, old):
             return Action.KEEP
         has_new_labels = self._has_new_labels(window, old)
         # Without a comparable fingerprint, as in format 1, only added rows and labels can be detected.
@@ -180,6 +181,13 @@ class ReplacementRules:
         if has_new_labels:
             return Action.UPDATE_METRICS
         return Action.KEEP if is_comparable or is_due or window.is_latest else Action.UPDATE_IDS
+
+    def _has_lost_labels(self, window: Window, old: StoredWindow) -> bool:
+        """Return whether most labels are gone from rows that remain, as when a join breaks."""
+        if not old.labelled_rows or self.lacks_target:
+            return bool(old.labelled_rows)
+        coverage = (window.labelled_rows or 0) / max(window.production_rows, 1)
+        return coverage < MAX_REMNANT_SHARE * old.labelled_rows / old.production_rows
 
     def _has_new_labels(self, window: Window, old: StoredWindow) -> bool:
         if old.labelled_rows is None or window.labelled_rows is None or self.lacks_target:

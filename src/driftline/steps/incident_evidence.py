@@ -37,7 +37,9 @@ class EvidenceReader:
         select = self._select_current("drift_alerts", self.tables["int_drift__alerts"], columns)
         for monitor, *values in self._fetch_values(select):
             self.evidence[monitor].alerts.append(WindowAlert(monitor, *values))
-        alerts = [alert for each in self.evidence.values() for alert in each.alerts if not alert.is_harmless]
+        kept_alerts = self._read_kept_alerts(columns)
+        alerts = [alert for each in self.evidence.values() for alert in each.alerts] + kept_alerts
+        alerts = [alert for alert in alerts if not alert.is_harmless]
         if not alerts:
             return self.evidence
         self._read_windows()
@@ -47,15 +49,31 @@ class EvidenceReader:
             self._read_unchecked_subjects(features, kinds)
         if any("." in feature for feature in features):
             self._read_measures()
-        if any(alert.segment_column and alert.kind != "performance" for alert in alerts):
+        has_segments = any(monitor.settings.segments for monitor in self.run.monitors)
+        if has_segments and kinds != {"performance"}:
             self._read_unchecked_segments()
         if any(alert.segment_column and alert.kind == "performance" for alert in alerts):
             self._read_unlabelled_segments()
-        if features and any(monitor.settings.segments for monitor in self.run.monitors):
+        if features and has_segments:
             self._read_responsible_segments()
         if ADVERSARIAL in kinds:
             self._read_drivers()
+        for alert in kept_alerts:
+            self.evidence[alert.monitor].restore_alert(alert)
         return self.evidence
+
+    def _read_kept_alerts(self, columns: str) -> list[WindowAlert]:
+        """Return the stored alerts of each newest window that this run computes without replacing them."""
+        if not any(
+            each.is_latest and not each.is_stored for plan in self.run.monitors for each in plan.windows
+        ):
+            return []
+        select = f"""select monitor, {columns} from {self.tables["drift_alerts"]} as stored
+            where exists (
+                select 1 from {self.tables["int_drift__windows"]} as windows
+                where windows.monitor = stored.monitor and windows.window_end = stored.window_end
+                    and is_latest and not is_stored and monitor_id in ({self.monitor_ids}))"""
+        return [WindowAlert(*row) for row in self._fetch_values(select)]
 
     def _read_windows(self) -> None:
         columns = ", ".join(field.name for field in fields(WindowStatus))
@@ -98,7 +116,9 @@ class EvidenceReader:
                 segments.segment_column, segments.segment_value, segments.alert_threshold
             from {self.tables["drift_segments"]} as segments
             inner join (
-                select distinct feature, segment_column, segment_value from {self.tables["drift_alerts"]}
+                select feature, segment_column, segment_value from {self.tables["drift_alerts"]}
+                union
+                select feature, segment_column, segment_value from {self.tables["drift_segments"]} where alert
             ) as alerts
                 on alerts.segment_column = segments.segment_column
                 and alerts.segment_value is not distinct from segments.segment_value

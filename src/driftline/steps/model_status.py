@@ -28,7 +28,7 @@ def read_model_verdicts(run: Run) -> dict[str, ModelVerdict]:
 
 
 def _select_metrics(run: Run, monitor_names: list[str]) -> str:
-    """Select the newest window, the newest with a verdict from labels, and the alerts between them.
+    """Select the newest window, the newest whose labels are due, the newest with a verdict, and later alerts.
 
     The newest window is read as this run computed it, as incidents read it.
     """
@@ -41,6 +41,7 @@ def _select_metrics(run: Run, monitor_names: list[str]) -> str:
     return f"""select monitor, {columns} from (
         select *,
             max(window_end) over (partition by monitor) as newest_end,
+            max(case when not is_provisional then window_end end) over (partition by monitor) as due_end,
             max(case when is_worse is not null and realized_value is not null and not is_provisional
                 and coalesce(evidence, 'realized') = 'realized' then window_end end)
                 over (partition by monitor) as labelled_end
@@ -59,5 +60,5 @@ def _select_metrics(run: Run, monitor_names: list[str]) -> str:
         ) as metrics
         where monitor in ({names})
     ) as dated
-    where window_end in (newest_end, labelled_end)
+    where window_end in (newest_end, due_end, labelled_end)
         or (alert and (labelled_end is null or window_end > labelled_end))"""

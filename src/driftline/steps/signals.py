@@ -51,6 +51,7 @@ class SignalRow:
     drift_reason: str | None
     # Whether the rolling baseline has taken in a change that was still open.
     is_new_level: bool
+    status: str
     alert_score: float | None
     alert_threshold: float | None
     similar_window_start: datetime | None
@@ -143,6 +144,12 @@ def list_feature_findings(
     selected = f"segment_id = {WHOLE_TABLE} or kind is not null or is_new_level"
     rows = read_rows(SignalRow, filter_monitor(signals, monitor).filter(selected).order("feature_id"))
     labels = read_segment_labels(segments, monitor) if monitor.settings.segments else {}
+    if labels:
+        small = filter_monitor(signals, monitor).filter(
+            f"segment_id <> {WHOLE_TABLE} and status = 'too_few_rows'"
+        )
+        for (window_id,) in small.select("window_id").distinct().fetchall():
+            yield windows[window_id], Check(CheckName.SEGMENTS, reason=Reason.SMALL_SEGMENTS)
     new_levels = {(row.feature_id, row.window_id) for row in rows if row.is_new_level}
     whole_reasons = defaultdict(list)
     for row in rows:
@@ -212,6 +219,7 @@ def _list_rows(
             *checks.get(CheckName.VALUES, unchecked),
             *checks.get(CheckName.DRIFT, unchecked),
             is_new_level,
+            score.status,
             drift.alert_score,
             drift.alert_threshold,
             drift.similar_window_start,
