@@ -15,11 +15,12 @@ def has_recovered(
 ) -> bool:
     """Return whether a window with `harm`, which is within `threshold`, ends a run of `earlier_harms`.
 
-    The harm must be nearer to 0 than to the run's level: by a wide margin, or also in the preceding separate
-    window. `overlap_count` is the number of `earlier_harms` from windows that share rows with this one.
+    The harm must be at most 0, or nearer to 0 than to the run's level: by a wide margin, or also in the
+    preceding separate window. `overlap_count` is the number of `earlier_harms` from windows that share rows
+    with this one.
     """
     level, deviation = median(earlier_harms), threshold / SAMPLING_Z[0]
-    if level <= floor:
+    if harm <= 0 or level <= floor:
         return True
     # Windows alert because they are high, so their median overstates the level.
     level = max(level - deviation / math.sqrt(len(earlier_harms)), level / 2)

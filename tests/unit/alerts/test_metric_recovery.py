@@ -33,6 +33,10 @@ def test_a_gross_harm_ends_in_the_first_window_of_its_recovery():
     assert (simulate_held_windows(0, [30, 31]) == 0).mean() > 0.99
 
 
+def test_a_metric_that_is_as_good_as_the_reference_has_recovered():
+    assert [has_recovered(harm, [2.5, 3], THRESHOLD, floor=0) for harm in (0, 0.5)] == [True, False]
+
+
 def test_a_harm_under_the_floor_is_not_held():
     assert [has_recovered(2.5, [2.5], THRESHOLD, floor) for floor in (2, 3)] == [False, True]
 
