@@ -7,7 +7,7 @@ from daily_logs import (
     ROLLING,
     TIMED,
     change_days,
-    erase,
+    erase_values,
     list_alert_days,
     make_log,
     read_health,
@@ -31,7 +31,7 @@ def add_columns(log):
     )
 
 
-def invert(labels):
+def invert_labels(labels):
     return 1 - labels
 
 
@@ -58,8 +58,8 @@ MONITORS = {
         change_days(LOG, 18, 20, x=lambda x: x.where(~IS_SMALL_SHOP))[~(IS_SMALL_SHOP & IS_LAST_DAY)],
         SEGMENTED | {"accepted": [{"kinds": ["no_data"], "reason": "Closed."}]},
     ),
-    "inverted_canary": (add_canary(20, 40, label=invert), VERSIONED | MODEL),
-    "rolled_back": (add_canary(18, 100, x=erase), VERSIONED),
+    "inverted_canary": (add_canary(20, 40, label=invert_labels), VERSIONED | MODEL),
+    "rolled_back": (add_canary(18, 100, x=erase_values), VERSIONED),
 }
 
 
@@ -99,14 +99,14 @@ def test_a_rollback_is_no_recovery(reports):
 
 
 def test_labels_that_are_lost_or_overdue_show_no_healthy_model(project):
-    wrong = change_days(LOG, 10, 10, label=invert)
+    wrong = change_days(LOG, 10, 10, label=invert_labels)
     settings = TIMED | MODEL | {"features": ["x"], "label_delay": "1 day"}
-    overdue = change_days(LOG, 8, 20, label=erase)
+    overdue = change_days(LOG, 8, 20, label=erase_values)
     monitors = project.load_monitors(
         {"lost": (REFERENCE, wrong), "overdue": (REFERENCE, overdue)}, **settings
     )
     run_after(project, monitors, 10)
-    project.load(lost_p=change_days(wrong, 10, 20, label=erase))
+    project.load(lost_p=change_days(wrong, 10, 20, label=erase_values))
     for day in (10, 12):
         run_after(project, monitors, day)
         assert read_health(project, "lost")[["health", "model_status"]].tolist() == ["alert", "worse"]

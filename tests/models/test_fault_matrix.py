@@ -38,7 +38,7 @@ class Surfaces:
     gate_failures: pd.DataFrame
     pages: pd.DataFrame
 
-    def select(self, name):
+    def select_monitor(self, name):
         return Surfaces(*(rows[rows["family"] == name] for rows in vars(self).values()))
 
 
@@ -116,7 +116,7 @@ def test_invariants_hold_in_every_run(strength, index, project_count, tmp_path):
             run_after(project, monitors, day, drift_only=[case.name for case in due_cases])
             surfaces = read_surfaces(project, dbt_project, monitors, day, webhook.url)
             for case in due_cases:
-                now = surfaces.select(case.name)
+                now = surfaces.select_monitor(case.name)
                 found = list_violations(case, day, now, previous.get(case))
                 violations += [f"{case.name}, day {day}: {violation}" for violation in found]
                 previous[case] = now

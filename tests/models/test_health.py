@@ -11,14 +11,14 @@ from daily_logs import (
     ROLLING,
     TIMED,
     change_days,
-    erase,
+    erase_values,
     fill_placeholder,
     list_alert_days,
     make_log,
     read_health,
     read_rows,
     run_after,
-    scale,
+    scale_values,
 )
 from feeds import get_day
 
@@ -53,34 +53,37 @@ MONITORS = {
     "healthy": (LOG, TIMED | {"adversarial": True}),
     "rollout": (ROLLOUT, ROLLING | VERSIONS),
     "overlapping_rollout": (ROLLOUT, ROLLING | VERSIONS | {"window": "7 days", "adversarial": True}),
-    "scaled_rollout": (change_days(ROLLOUT, 27, 30, x=scale), ROLLING | VERSIONS),
+    "scaled_rollout": (change_days(ROLLOUT, 27, 30, x=scale_values), ROLLING | VERSIONS),
     "rollout_in_fault": (change_days(ROLLOUT, 12, 30, x=fill_placeholder), ROLLING | VERSIONS),
-    "scaled_canary": (add_canary(40, x=scale), TIMED | VERSIONS),
+    "scaled_canary": (add_canary(40, x=scale_values), TIMED | VERSIONS),
     "canary": (add_canary(40), TIMED | VERSIONS),
     "tiny_canary": (add_canary(5), TIMED | VERSIONS),
     "silent_for_a_day": (make_log(9, 29), TIMED | {"window": "7 days"}),
     "silent_for_two_days": (make_log(8, 28), TIMED | {"window": "7 days"}),
     "weekend": (WEEKDAYS, TIMED),
     "late_column": (
-        change_days(change_days(make_log(-10, 30), -10, -1, y=erase), 30, 30, y=lambda y: y + 1000),
+        change_days(change_days(make_log(-10, 30), -10, -1, y=erase_values), 30, 30, y=lambda y: y + 1000),
         ROLLING | {"start": "2024-02-19"},
     ),
     "placeholder": (change_days(LOG, 12, 30, x=fill_placeholder), ROLLING),
-    "null": (change_days(LOG, 12, 30, x=erase), ROLLING),
-    "recovered": (change_days(LOG, 10, 27, x=erase), ROLLING),
-    "returns_scaled": (change_days(change_days(LOG, 10, 27, x=erase), 28, 30, x=scale), ROLLING),
+    "null": (change_days(LOG, 12, 30, x=erase_values), ROLLING),
+    "recovered": (change_days(LOG, 10, 27, x=erase_values), ROLLING),
+    "returns_scaled": (
+        change_days(change_days(LOG, 10, 27, x=erase_values), 28, 30, x=scale_values),
+        ROLLING,
+    ),
     "accepted_null": (
         change_days(LOG, 12, 30, x=lambda x: x.where(x > 0)),
         ROLLING | {"accepted": [{"feature": "x", "kinds": ["missing_values", "drift"], "reason": "Known."}]},
     ),
-    "new_level": (change_days(LOG, 12, 30, x=scale), ROLLING),
+    "new_level": (change_days(LOG, 12, 30, x=scale_values), ROLLING),
     "never_served": (LOG.drop(columns="x"), TIMED),
     "one_row": (make_daily_totals(100), EIGHT_WEEKS),
     "one_row_min_rows": (make_daily_totals(100), EIGHT_WEEKS | {"min_rows": 1}),
     "one_ordinary_row": (make_daily_totals(1010), EIGHT_WEEKS | {"min_rows": 1}),
     "short_history": (make_log(27, 30), ROLLING),
     # Its last day is a Saturday.
-    "earlier_incident": (change_days(WEEKDAYS, 29, 29, x=scale), TIMED),
+    "earlier_incident": (change_days(WEEKDAYS, 29, 29, x=scale_values), TIMED),
 }
 
 
@@ -226,7 +229,7 @@ def test_a_column_that_leaves_during_a_rollout_is_one_incident(project):
 def test_a_fault_stays_open_in_daily_runs_until_it_ends(project, is_purged):
     logs = {
         name: change_days(make_log(1, 33), 10, 30, x=fault)
-        for name, fault in [("a", erase), ("b", fill_placeholder)]
+        for name, fault in [("a", erase_values), ("b", fill_placeholder)]
     }
     pairs = {name: (REFERENCE, log) for name, log in logs.items()}
     monitors = project.load_monitors(pairs, **ROLLING, lookback="2 days")
@@ -239,7 +242,7 @@ def test_a_fault_stays_open_in_daily_runs_until_it_ends(project, is_purged):
 
 
 def test_a_renamed_monitor_is_retired_until_it_returns(project):
-    monitor = project.load_monitors({"m": (REFERENCE, change_days(LOG, 30, 30, x=scale), TIMED)})["m"]
+    monitor = project.load_monitors({"m": (REFERENCE, change_days(LOG, 30, 30, x=scale_values), TIMED)})["m"]
     for name, other in (("old", None), ("new", "old"), ("old", "new")):
         run_after(project, {name: monitor}, 30)
         assert read_health(project, name)["health"] == "alert"
@@ -253,7 +256,7 @@ def test_a_renamed_monitor_is_retired_until_it_returns(project):
 
 
 def test_excluding_a_faulty_feature_retires_its_incident(project):
-    monitors = project.load_monitors({"m": (REFERENCE, change_days(LOG, 28, 30, x=scale), TIMED)})
+    monitors = project.load_monitors({"m": (REFERENCE, change_days(LOG, 28, 30, x=scale_values), TIMED)})
     run_after(project, monitors, 29)
     run_after(project, {"m": monitors["m"] | {"exclude": ["x"]}}, 30)
     assert read_rows(project, "incidents", "m")["resolution"].tolist() == ["retired"]

@@ -11,13 +11,13 @@ from daily_logs import (
     make_log,
     read_rows,
     run_after,
-    scale,
+    scale_values,
 )
 from feeds import get_day
 
 pytestmark = pytest.mark.ci
 
-LOG = change_days(make_log(-10, 21, version="v1"), 8, 8, x=scale)
+LOG = change_days(make_log(-10, 21, version="v1"), 8, 8, x=scale_values)
 IS_OLD = LOG["day"] < get_day(10)
 SCHEDULES = {
     "daily": TIMED,
@@ -69,11 +69,11 @@ def test_a_purge_changes_no_stored_window_and_opens_no_incident(histories, sched
 
 def test_edits_and_deduplication_are_computed_again(project):
     clean = make_log(1, 21)
-    faulty = change_days(clean, 8, 8, x=scale)
+    faulty = change_days(clean, 8, 8, x=scale_values)
     # Before and after.
     logs = {
         "edited": (faulty, clean),
-        "deleted": (pd.concat([clean, change_days(make_log(8, 8, 900), 8, 8, x=scale)]), clean),
+        "deleted": (pd.concat([clean, change_days(make_log(8, 8, 900), 8, 8, x=scale_values)]), clean),
         "deduplicated": (pd.concat([clean] * 5), clean),
         "deduplicated_backfill": (pd.concat([clean, *[clean[clean["day"] < get_day(10)]] * 3]), clean),
     }
@@ -87,7 +87,7 @@ def test_edits_and_deduplication_are_computed_again(project):
 
 
 def test_windows_without_a_verdict_are_scored_after_a_retraining(project):
-    log = change_days(make_log(1, 14), 11, 12, x=scale)
+    log = change_days(make_log(1, 14), 11, 12, x=scale_values)
     monitors = project.load_monitors({"m": (REFERENCE, log[log["day"] < get_day(11)], TIMED)})
     run_after(project, monitors, 12)
     project.load(m_r=make_log(-55, 0, seed=2), m_p=log)

@@ -25,11 +25,11 @@ def change_days(log, first_day, last_day, **changes):
     )
 
 
-def scale(values):
+def scale_values(values):
     return values * 1000
 
 
-def erase(values):
+def erase_values(values):
     return values * np.nan
 
 

@@ -31,17 +31,17 @@ def assess_health(incidents: Iterable[Incident], gap: str | None, is_retired: bo
         return HealthVerdict(Health.RETIRED, messages.RETIRED)
     ranked = sorted(incidents, key=lambda incident: incident.sort_key)
 
-    def describe(status: str) -> str:
+    def describe_status(status: str) -> str:
         subjects = [(each.kind, each.feature) for each in ranked if each.status == status]
         return messages.describe_incidents(status, subjects)
 
     if opened := [incident for incident in ranked if incident.status == "open"]:
-        reason = " ".join(filter(None, (describe("open"), gap)))
+        reason = " ".join(filter(None, (describe_status("open"), gap)))
         return HealthVerdict(Health.ALERT, reason, len(opened), opened[0].severity, gap is None)
     if gap:
         return HealthVerdict(Health.UNCHECKED, gap)
     if any(incident.status == "accepted" for incident in ranked):
-        return HealthVerdict(Health.ACCEPTED, describe("accepted"), has_verdict=True)
+        return HealthVerdict(Health.ACCEPTED, describe_status("accepted"), has_verdict=True)
     return HealthVerdict(Health.OK, messages.NO_INCIDENT, has_verdict=True)
 
 

@@ -35,7 +35,7 @@ def plan_profiled_periods(run: Run, bucket_totals: DuckDBPyRelation) -> pa.Table
     """
     plans = {monitor.name: monitor for monitor in run.sources}
 
-    def plan(monitor: MonitorSources) -> Iterator[ProfiledPeriodRow]:
+    def plan_monitor(monitor: MonitorSources) -> Iterator[ProfiledPeriodRow]:
         schedule, buckets = monitor.schedule, read_volume(monitor, bucket_totals).buckets
         if not len(buckets) and monitor.version:
             run.remove_plan(monitor)
@@ -57,7 +57,7 @@ def plan_profiled_periods(run: Run, bucket_totals: DuckDBPyRelation) -> pa.Table
         yield from (ProfiledPeriodRow(monitor.name, period.start, period.end) for period in periods)
 
     monitors = [monitor for monitor in plans.values() if monitor.is_rolling or monitor.version]
-    return to_table(ProfiledPeriodRow, run.collect_rows(monitors, plan))
+    return to_table(ProfiledPeriodRow, run.collect_rows(monitors, plan_monitor))
 
 
 def _inherit_rows(monitor: MonitorSources, buckets: tuple[range, ...]) -> MonitorSources:

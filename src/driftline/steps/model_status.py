@@ -1,6 +1,5 @@
 """Reads the evidence for each model's status from drift_performance."""
 
-import json
 from collections import defaultdict
 from dataclasses import fields
 from typing import Any
@@ -22,7 +21,7 @@ def read_model_verdicts(run: Run) -> dict[str, ModelVerdict]:
         metrics[name].append(MetricRow(*values))
     for incident in sorted(run.incidents, key=lambda incident: incident.sort_key):
         row = IncidentRow(*(getattr(incident, field.name) for field in fields(IncidentRow)))
-        for name in json.loads(incident.affected_monitors or "null") or [incident.monitor]:
+        for name in incident.list_monitors():
             incidents[name].append(row)
     return {name: decide_model_status(metrics[name], incidents[name]) for name in names}
 
