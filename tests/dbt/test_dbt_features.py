@@ -14,7 +14,7 @@ from project import assert_same_reports
 
 from driftline.reporting.tables import REPORT_TABLES
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 AS_OF = {"as_of": "2024-03-03"}
 SCORES = {1: 0.5, 2: 0.75}

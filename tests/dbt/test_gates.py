@@ -34,6 +34,7 @@ def was_scored(dbt_project):
     return len(dbt_project.query("select * from duckdb_tables() where table_name = 'scored'")) == 1
 
 
+@pytest.mark.slow
 def test_a_quiet_window_passes_until_it_is_stale(dbt_project):
     set_up_gate(dbt_project)
     assert "WARN=0" in dbt_project.run(MONITORS, "build") and was_scored(dbt_project)
@@ -88,6 +89,7 @@ def test_a_failed_monitor_fails_its_own_gate_and_no_other(dbt_project):
     )
 
 
+@pytest.mark.slow
 def test_a_gate_covers_the_active_versions_until_the_monitor_ends(dbt_project):
     set_up_gate(dbt_project, store_failures=True)
     dbt_project.write(

@@ -10,7 +10,7 @@ import pytest
 from feeds import DAILY, ONE_TO_FOUR, load_arrivals, load_full_monitors, make_feed
 from project import HISTORY_TABLES, KEYS, assert_same_reports
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 WORK_MODELS = (
     "monitors reference_totals windows reference_sample features reference_cells adversarial signals"
@@ -49,7 +49,6 @@ def test_a_run_killed_among_its_reports_is_completed_by_the_next(dbt_project):
     assert_recovers_from_sigkill(dbt_project, ["drift_distributions"])
 
 
-@pytest.mark.slow
 def test_a_run_killed_anywhere_is_completed_by_the_next(dbt_project):
     assert_recovers_from_sigkill(
         dbt_project, [*(f"int_drift__{name}" for name in WORK_MODELS.split()), *KEYS]

@@ -23,7 +23,7 @@ def test_every_report_is_the_same_after_a_sequence_of_runs(dbt_project, project)
     assert_same_reports(expected, actual)
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 def test_rolling_baselines_versions_and_content_are_the_same(dbt_project, project):
     for each in (project, dbt_project):
         each.run(load_varied_monitors(each))

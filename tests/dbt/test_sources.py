@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from project import assert_same_reports
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 SOURCES = """
 sources:

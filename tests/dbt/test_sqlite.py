@@ -12,7 +12,7 @@ import pytest
 from driftline.demo.dbt_process import install_package, run_dbt
 from driftline.package_files import PACKAGE_DIRECTORY
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 
 def execute_script(path, script):

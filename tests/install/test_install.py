@@ -189,7 +189,7 @@ def assert_demo_runs_dbt(scripts, directory):
     assert "needs a look" in run_command(scripts / "driftline", "report", cwd=directory / "driftline-demo")
 
 
-@pytest.mark.ci
+@pytest.mark.slow
 @pytest.mark.xdist_group("3.14")
 def test_pip_installs_the_dbt_extra_behind_a_mirror_on_python_3_14(tmp_path, wheel, repository):
     """With the minimum version of pydantic, on which the tests of the settings must pass too."""
@@ -213,7 +213,7 @@ def test_uv_installs_the_dbt_extra_behind_a_mirror_on_python_3_15(tmp_path, whee
     assert_demo_runs_dbt(scripts, tmp_path)
 
 
-@pytest.mark.slow
+@pytest.mark.ci
 def test_a_project_that_names_the_git_url_gets_reports(user_project):
     run_command(DBT, "deps", cwd=user_project)
     run_command(DBT, "build", cwd=user_project)

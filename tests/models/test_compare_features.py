@@ -13,7 +13,7 @@ import driftline
 from driftline.cli.main import main
 from driftline.errors import MonitorDataError, SettingsError
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 ROLLING = {"time_column": "ts", "adversarial": False}
 VERSIONS = {"version_column": "model", "adversarial": False}

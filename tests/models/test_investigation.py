@@ -6,7 +6,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 rng = np.random.default_rng(6)
 SHOPS = [f"s{i}" for i in range(10)]

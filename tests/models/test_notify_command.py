@@ -39,6 +39,7 @@ def read_page(project):
     return html.unescape(page.read_text(encoding="utf-8"))
 
 
+@pytest.mark.slow
 def test_a_month_of_scheduled_runs_sends_what_an_on_call_engineer_needs(project, webhook):
     """A fault starts on the 8th, grows on the 11th, is snoozed, outlasts the snooze, and ends on the 24th."""
     faults = {day: {"missing": 0.6 if day < 11 else 1, "region": "north"} for day in range(8, 25)}

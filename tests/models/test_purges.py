@@ -52,7 +52,7 @@ def histories(shared_project):
 @pytest.mark.parametrize("schedule", SCHEDULES)
 def test_a_purge_changes_no_stored_window_and_opens_no_incident(histories, schedule, purge):
     before, after = (
-        {key: rows[rows["monitor"] == f"{schedule}_{purge}"] for key, rows in each.items()}
+        {key: rows[rows["monitor"].str.fullmatch(f"{schedule}_{purge}(/.*)?")] for key, rows in each.items()}
         for each in histories
     )
     assert len(before["drift_alerts"]) > 0

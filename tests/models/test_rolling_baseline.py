@@ -6,7 +6,7 @@ import pytest
 from project import HISTORY_TABLES, EmbeddedProject, assert_same_reports
 from scipy import stats
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 FIRST_DAY, DAY = pd.Timestamp("2024-01-01"), pd.Timedelta(days=1)
 FAULT_DAY, DAY_COUNT, BASELINE_DAYS = 35, 70, 21
@@ -141,7 +141,6 @@ def test_a_lasting_change_becomes_the_baseline_unless_values_are_missing(reports
     assert alerts["window_start"].nunique() == len(expected)
 
 
-@pytest.mark.slow
 def test_results_do_not_depend_on_the_number_of_runs(project, tmp_path):
     rows = LOG[::2].assign(z=LOG["z"] + 3 * (IS_FAULTY & (LOG["shop"] == "b")))
     settings = FULL | {"every": "3 days", "adversarial": True, "min_rows": 20}

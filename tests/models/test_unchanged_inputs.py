@@ -6,7 +6,7 @@ import pytest
 from feeds import DAILY, get_day
 from project import KEYS, EmbeddedProject, assert_same_reports
 
-pytestmark = pytest.mark.ci
+pytestmark = pytest.mark.slow
 
 AS_OF = "2024-03-04 06:00"
 REFERENCE = pd.DataFrame({"x": np.arange(200) % 20, "note": "a", "version": np.arange(200) % 2})
