@@ -13,6 +13,8 @@ from notification_servers import start_webhook_server
 from project import HISTORY_TABLES, EmbeddedProject, assert_same_reports
 
 FOUR = {"x": [1, 2, 3, 4]}
+# Against four reference rows no check could fail, so no gate would pass.
+LARGE_REFERENCE = {"x": [1, 2, 3, 4] * 100}
 FIRST = make_feed({1: [1, 2], 2: [1, 2], 3: [1, 2]})
 LATER = {
     "late_p": make_feed({1: [1, 2, 3, 4], 2: [1, 2], 3: [1, 2], 4: [1, 2, 3, 4]}),
@@ -36,7 +38,9 @@ def add_gate(project, monitor):
 def test_history_and_gates(host, tmp_path, tmp_path_factory):
     project, duck = HostedProject(tmp_path, host), EmbeddedProject(tmp_path_factory.mktemp("duckdb"))
     for each in (project, duck):
-        monitors = each.load_monitors(dict.fromkeys(["late", "trimmed", "removed"], (FOUR, FIRST)), **DAILY)
+        monitors = each.load_monitors(
+            dict.fromkeys(["late", "trimmed", "removed"], (LARGE_REFERENCE, FIRST)), **DAILY
+        )
         each.run(monitors, as_of="2024-03-04")
     first = project.read_reports()
 
@@ -69,7 +73,7 @@ def test_history_and_gates(host, tmp_path, tmp_path_factory):
     assert read_scores(project, "late")[1] == 0
 
     for each in (project, duck):
-        each.load(late_r=FOUR, trimmed_r=FOUR, **LATER)
+        each.load(late_r=LARGE_REFERENCE, trimmed_r=LARGE_REFERENCE, **LATER)
     duck.run(monitors, as_of="2024-03-05")
     # As an earlier release might have left it.
     project.execute("drop table main_drift.drift_splits")
