@@ -199,6 +199,9 @@ def test_any_sequence_of_runs_ends_like_one_run(project, tmp_path):
         project.run(monitors, as_of=as_of)
     load_arrivals(single, arrivals)
     single.run(monitors, as_of="2024-03-10")
-    expected = single.read_reports()
+    expected, actual = single.read_reports(), project.read_reports()
     assert all(len(expected[name]) for name in HISTORY_TABLES)
-    assert_same_reports(expected, project.read_reports())
+    # The volume check records its power when it ran. Late rows of other days do not run it again.
+    for checks in (expected["drift_checks"], actual["drift_checks"]):
+        checks.loc[checks["check_name"] == "volume", "detectable_effect"] = None
+    assert_same_reports(expected, actual)
