@@ -60,6 +60,9 @@ def read_surfaces(project, dbt_project, monitors, day, url):
 
 def select_fault_rows(case, rows):
     kinds = FAULT_KINDS.get(case.fault)
+    if (case.fault, case.event) == ("stopped", "purge"):
+        # A purge removes the days that show the usual volume, so the incident may continue as too few rows.
+        kinds = [*kinds, "not_checked"]
     return rows[rows["kind"].isin(kinds) if kinds else rows["feature"] == "x"]
 
 
