@@ -1,4 +1,7 @@
-"""Renders an alert from its kind and its details."""
+"""Renders an alert from its kind and its details.
+
+A monitor may have no model, so only the alerts of `messages.performance` give advice about one.
+"""
 
 from typing import NamedTuple
 
@@ -10,6 +13,7 @@ from driftline.messages.performance import render_degradation, render_invalid_pr
 
 NO_VERSION = "(missing)"
 MASKED_VALUE = "a masked value"
+ACCEPT_ADVICE = "If the change is expected, accept it in the monitor's settings."
 
 SHIFT_VERBS = {
     "window": "has shifted",
@@ -43,7 +47,7 @@ SHARE_TEMPLATES = {
     ),
     "new_categories": (
         "{feature}: {share} of values are categories not in the reference{example}.",
-        "Check for renamed labels upstream. If the categories are real, add them to the training set.",
+        f"Check for renamed labels upstream. {ACCEPT_ADVICE}",
     ),
     "vanished_categories": (
         "{feature}: no row has {value}, which makes up {expected} of the reference.",
@@ -92,9 +96,10 @@ def _render_column_alert(alert: Alert, name: str) -> AlertText:
         case details.ShareChange() as facts:
             return _render_share_change(alert.kind, name, facts)
         case details.DistributionShift(period=period, change=change):
+            suspect = "coding" if change.statistic == "category_share" else "unit"
             return AlertText(
                 f"{name} {SHIFT_VERBS[period]}. {_render_change(change)}",
-                "Check for a change upstream. If there is none, retrain on recent rows.",
+                f"Check its {suspect} and the pipeline that produces it. {ACCEPT_ADVICE}",
             )
         case details.ContentChange(share, words):
             typical = f" These words are typical of the window: {', '.join(words)}." if words else ""
@@ -115,7 +120,7 @@ def _render_column_alert(alert: Alert, name: str) -> AlertText:
         case details.TypeChange(previous_type, current_type):
             return AlertText(
                 f"{name} has changed type in production, from {previous_type} to {current_type}.",
-                "Check that the model still reads it correctly.",
+                "Check that its consumers still read it correctly.",
             )
         case details.LostFeature(reason):
             return AlertText(
@@ -171,13 +176,13 @@ def _render_window_alert(alert: Alert) -> AlertText:
             return AlertText(
                 f"Version {alert.segment_value or NO_VERSION} has {count:,} rows in this window and none in "
                 "the reference, so they were not checked.",
-                "Add its training rows to the reference.",
+                "Add rows of that version to the reference.",
             )
         case details.AdversarialShift(auc, drivers):
             return AlertText(
                 f"A classifier separates this window from the reference with an AUC of {auc:.2g}, "
                 f"mostly by {' and '.join(drivers)}.",
-                "Check the steps that supply and join those features. If the change is real, retrain.",
+                f"Check the steps that supply and join those features. {ACCEPT_ADVICE}",
             )
         case details.MonitorFailure(error):
             return AlertText(

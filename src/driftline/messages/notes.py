@@ -22,17 +22,18 @@ TOO_SMALL = "Differs from the reference, but by too little to matter or by no mo
 WITHIN_VARIATION = "Differs from the pooled reference, but no more than the reference's own windows do."
 ACCEPTED = "Accepted: {reason}"
 
-# Advice for each cause of a driver.
+# Advice for each cause of a driver. It does not assume that the monitor has a model.
 RECOMMENDATIONS = {
-    "identifier": "It identifies rows, so it always differs. Drop it from the model and from the monitor.",
-    "calendar": "It restates the calendar, so any one window differs. Drop it from the monitor, and from the "
-    "model unless training spans its whole cycle.",
-    "data_fault": "This looks like a fault in the data: see its alert. Fix the pipeline, and do not retrain "
-    "on these rows.",
+    "identifier": "It identifies rows, so it always differs. Drop it from the monitor, and from any model "
+    "that uses it.",
+    "calendar": "It restates the calendar, so any one window differs. Drop it from the monitor, and from any "
+    "model whose training rows do not span its whole cycle.",
+    "data_fault": "This looks like a fault in the data: see its alert. Fix the pipeline before using "
+    "these rows.",
     "interaction": "Its own values look the same, but their relation to other features has changed. "
-    "Check the joins that bring them together; if the change is real, retrain.",
-    "population_change": "The population has changed. Reweight or retrain on recent rows, and validate on a "
-    "later period.",
+    "Check the joins that bring them together.",
+    "population_change": "Check its unit or coding, and the pipeline that produces it. If they are right, "
+    "the population has changed.",
 }
 
 # Why a split is or is not recommended.

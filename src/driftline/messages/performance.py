@@ -13,8 +13,8 @@ EXPLANATIONS = {
     Cause.EXPECTED: "the estimate follows from the change in the features",
 }
 RECOMMENDATIONS = {
-    Cause.FEATURES: "Check those features upstream; if their change is real, retrain or reweight for the new "
-    "population.",
+    Cause.FEATURES: "Check the units of those features and the pipeline that produces them; if both are "
+    "right, retrain or reweight for the new population.",
     Cause.BOTH: "Check the labels and the serving code; if both are right and this lasts, retrain on recent "
     "rows.",
     Cause.RELATION: "Check the labels, the serving code and one-off events; if none is the cause, retrain.",
