@@ -75,6 +75,41 @@ def test_what_alerts_and_under_which_name(alerts, name, expected):
     assert own[["monitor", "kind", "segment_value"]].to_numpy().tolist() == expected
 
 
+def select_versions(type_name, spellings):
+    """Return 100 rows of each version, whose `x` tells it from the others."""
+    return " union all ".join(
+        f"select '{spelling}'::{type_name} as version, range + {1000 * index} as x, "
+        "date '2024-03-01' as day from range(100)"
+        for index, spelling in enumerate(spellings)
+    )
+
+
+def test_versions_match_across_column_types(project):
+    sides = {
+        "integer_double": (("integer", ["1", "10"]), ("double", ["1.0", "10.0"])),
+        "double_integer": (("double", ["1", "10"]), ("integer", ["1", "10"])),
+        "text_text": (("text", ["1", "1.1", "1.10"]), ("text", ["1.0", "1.1", "1.10"])),
+        "text_float": (("text", ["1", "1.10"]), ("float", ["1.0", "1.1"])),
+        "decimal_text": (("decimal(3, 2)", ["1", "1.5"]), ("text", ["1", "1.5"])),
+    }
+    pairs = {name: tuple(select_versions(*side) for side in pair) for name, pair in sides.items()}
+    project.run(project.load_monitors(pairs, **SETTINGS, adversarial=False), as_of="2024-03-02")
+    assert project.read_report("drift_alerts").empty
+    summary = project.read_report("drift_summary").dropna(subset="model_version")
+    assert set(summary["reference_rows"]) == set(summary["production_rows"]) == {100}
+    assert set(summary["monitor"]) == {
+        f"{name}/{spelling}" for name, (_, (_, spellings)) in sides.items() for spelling in spellings
+    }
+
+
+def test_a_version_keeps_its_stored_name_when_its_column_changes_type(project):
+    for last_day, version in ((1, 1.0), (2, 1)):
+        log = draw_log({day: {"v1": 100} for day in range(1, last_day + 1)}).assign(version=version)
+        monitors = project.load_monitors({"m": (log.drop(columns="day"), log)}, **SETTINGS, adversarial=False)
+        project.run(monitors, as_of=str(get_day(last_day + 1)))
+    assert project.read_report("drift_summary")["monitor"].value_counts().to_dict() == {"m": 2, "m/1.0": 2}
+
+
 def test_too_many_versions_are_refused(project):
     log = "select range as version, 1 as x, date '2024-03-01' as day from range(101)"
     error = project.run(project.load_monitors({"m": (REFERENCE, log)}, **SETTINGS), succeeds=False)

@@ -6,6 +6,8 @@ from dataclasses import replace
 from driftline.config.fingerprints import compute_monitor_id
 from driftline.config.limits import VERSION_LIMIT
 from driftline.config.source_columns import SourceColumn
+from driftline.config.version_keys import NUMBER, WHOLE_NUMBER, get_version_key
+from driftline.engines.dialects import Dialect
 from driftline.errors import SettingsError
 from driftline.planning.history import History
 from driftline.planning.plan import MonitorSources, Side, Version
@@ -25,10 +27,10 @@ def split_by_version(
 
     `family` has the histories of the monitor and all of its versions.
     """
-    reference_version, production_version = (
-        _render_version(run, columns, str(monitor.settings.version_column))
-        for columns in (reference_columns, production_columns)
-    )
+    dialect, column_name = run.engine.dialect, str(monitor.settings.version_column).lower()
+    reference_version = next((each for each in reference_columns if each.name.lower() == column_name), None)
+    production_version = next(each for each in production_columns if each.name.lower() == column_name)
+    is_number = production_version.is_number
     settings = monitor.settings.model_copy(
         update={"adversarial": False, "entity_column": None, "segments": []}
     )
@@ -37,21 +39,28 @@ def split_by_version(
     monitors = [
         replace(monitor, settings=settings, columns=[], left_out=[], history=total_history, is_total=True)
     ]
-    for value in _list_versions(run, monitor, str(production_version)):
+    for value in _merge_spellings(
+        monitor, _list_versions(run, monitor, production_version), is_number, histories
+    ):
         name = name_version(monitor.name, value)
         if name in run.variables.monitors:
             raise SettingsError(
                 f"its version {value!r} has the name of the monitor '{name}'. Rename that monitor."
             )
         history = histories[name].inherit_columns(family, monitor.is_rolling or not reference_version)
-        condition = _render_condition(run, str(production_version), value)
+        condition = _render_condition(dialect, production_version, value, is_number)
+        reference = monitor.reference
+        if reference_version:
+            reference = _filter_side(
+                reference, _render_condition(dialect, reference_version, value, is_number)
+            )
         monitors.append(
             replace(
                 monitor,
                 name=name,
                 monitor_id=compute_monitor_id(name),
-                reference=_filter_side(run, monitor.reference, reference_version, value),
-                production=_filter_side(run, monitor.production, production_version, value),
+                reference=reference,
+                production=_filter_side(monitor.production, condition),
                 history=history,
                 is_rebuild=monitor.is_rebuild or history.has_interrupted_rebuild,
                 version=Version(monitor.name, value, monitor.production.select, condition),
@@ -60,13 +69,8 @@ def split_by_version(
     return monitors
 
 
-def _render_version(run: Run, columns: list[SourceColumn], name: str) -> str | None:
-    column = next((column for column in columns if column.name.lower() == name.lower()), None)
-    return run.engine.dialect.render_cast(column.sql, "text") if column else None
-
-
-def _list_versions(run: Run, monitor: MonitorSources, version: str) -> list[str | None]:
-    side, condition = monitor.production, "true"
+def _list_versions(run: Run, monitor: MonitorSources, column: SourceColumn) -> list[str | None]:
+    side, condition, version = monitor.production, "true", run.engine.dialect.render_cast(column.sql, "text")
     # Without converting times, this keeps every version that the lookback's own filter could find.
     if (
         side.time
@@ -86,12 +90,36 @@ def _list_versions(run: Run, monitor: MonitorSources, version: str) -> list[str 
     return sorted((None if value is None else str(value) for value, _ in rows), key=str)
 
 
-def _filter_side(run: Run, side: Side, version: str | None, value: str | None) -> Side:
-    if version is None:
-        return side
-    condition = _render_condition(run, version, value)
+def _merge_spellings(
+    monitor: MonitorSources, spellings: list[str | None], is_number: bool, histories: Mapping[str, History]
+) -> list[str | None]:
+    """Return one spelling of each version: that of its newest stored history, or else production's first."""
+    prefix = name_version(monitor.name, "")
+    stored_names = sorted(
+        (name for name, history in histories.items() if name.startswith(prefix) and history.windows),
+        key=lambda name: (max(histories[name].windows), name),
+    )
+    stored_spellings = (name.removeprefix(prefix) for name in stored_names)
+    stored = {get_version_key(spelling, is_number): spelling for spelling in stored_spellings}
+    merged: dict[str | None, str | None] = {}
+    for spelling in spellings:
+        key = spelling and get_version_key(spelling, is_number)
+        merged.setdefault(key, spelling if key is None else stored.get(key, spelling))
+    return list(merged.values())
+
+
+def _filter_side(side: Side, condition: str) -> Side:
     return replace(side, select=f"select * from ({side.select}) as all_versions where {condition}")
 
 
-def _render_condition(run: Run, version: str, value: str | None) -> str:
-    return f"{version} is null" if value is None else f"{version} = {run.engine.dialect.quote_literal(value)}"
+def _render_condition(dialect: Dialect, column: SourceColumn, value: str | None, is_number: bool) -> str:
+    """Return the condition that `column` holds any spelling of `value`. `is_number` is production's type."""
+    text = dialect.render_cast(column.sql, "text")
+    if value is None:
+        return f"{text} is null"
+    is_number |= column.is_number
+    key, trimmed = get_version_key(value, is_number), f"trim(trailing '0' from {text})"
+    if WHOLE_NUMBER.fullmatch(key):
+        return f"{column.sql} = {key}" if column.is_number else f"({text} = '{key}' or {trimmed} = '{key}.')"
+    condition = f"{text} = {dialect.quote_literal(value)}"
+    return f"({condition} or {trimmed} = '{key}')" if is_number and NUMBER.fullmatch(key) else condition
