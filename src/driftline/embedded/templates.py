@@ -10,7 +10,7 @@ from pathlib import Path
 from types import CodeType, SimpleNamespace
 from typing import Any, NoReturn
 
-from jinja2 import Environment, FileSystemBytecodeCache, Template
+from jinja2 import Environment, Template
 from jinja2.runtime import Macro
 
 from driftline.embedded.package import list_model_files, read_text
@@ -73,13 +73,7 @@ class ModelRenderer:
 
 @cache
 def _compile_template(file: Path) -> CodeType:
-    """Compile a template, or load it from Jinja's cache, which is in the user's own temporary directory."""
-    bytecode_cache, source = FileSystemBytecodeCache(), read_text(file)
-    bucket = bytecode_cache.get_bucket(ENVIRONMENT, file.name, str(file), source)
-    if bucket.code is None:
-        bucket.code = ENVIRONMENT.compile(source, file.name, str(file))
-        bytecode_cache.set_bucket(bucket)
-    return bucket.code
+    return ENVIRONMENT.compile(read_text(file), file.name, str(file))
 
 
 def _raise_return(value: object) -> NoReturn:
