@@ -42,6 +42,28 @@ def test_an_error_names_the_key_the_value_and_the_fix(settings, words):
     assert [word for word in words if word not in str(error.value)] == []
 
 
+@pytest.mark.parametrize("key", ["owner", "weight_column", "schedule", "description", "cost_column", "_"])
+def test_an_unrelated_key_gets_no_suggestion(key):
+    with pytest.raises(SettingsError, match=rf"^{key} is not a known key. None of the \d+ choices"):
+        parse_settings(VALID | {key: "x"})
+
+
+@pytest.mark.parametrize(
+    ("key", "expected"),
+    [
+        ("target", "target_column"),
+        ("timeColumn", "time_column"),
+        ("time_zone", "timezone"),
+        ("predictions_column", "prediction_column"),
+        ("exclude_columns", "exclude"),
+        ("segment", "segments"),
+    ],
+)
+def test_a_related_key_gets_a_suggestion(key, expected):
+    with pytest.raises(SettingsError, match=f"Did you mean '{expected}'"):
+        parse_settings(VALID | {key: "x"})
+
+
 def test_an_array_literal_is_not_jinja():
     condition = "grid = '{{1, 2}, {3, 4}}'"
     assert parse_settings(VALID | {"production_where": condition}).production_where == condition
