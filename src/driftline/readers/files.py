@@ -1,5 +1,6 @@
 """Opens a file, glob, directory or database table as a DuckDB source."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -11,7 +12,7 @@ from driftline.errors import InputError
 from driftline.readers.column_types import ColumnTyper
 from driftline.readers.epochs import convert_epoch_columns
 from driftline.readers.parquet import scan_parquet
-from driftline.readers.paths import ResolvedPath, resolve_path
+from driftline.readers.paths import ResolvedPath, describe_files, resolve_path
 from driftline.readers.source import FORMAT_EXTENSIONS, FileFormat, Source, get_file_format
 from driftline.readers.sql import describe_error
 from driftline.readers.staging import StagedRows
@@ -37,6 +38,11 @@ def open_path(
         try:
             resolved = resolve_path(cursor, path, search_directories)
             label = path.removesuffix(f":{resolved.table}")
+            if resolved.skipped_files:
+                warn(
+                    f"{label}: skipped {describe_files(resolved.skipped_files)}. "
+                    "A directory is read in one format, without links to other directories."
+                )
             source = _open_files(cursor, resolved, label, temporary_directory, warn)
             return convert_epoch_columns(cursor, source, path, time_columns)
         except duckdb.InterruptException:
@@ -77,10 +83,15 @@ def _open_files(
 
 
 def _get_common_format(resolved: ResolvedPath, label: str) -> FileFormat:
-    formats = {get_file_format(file) for file in resolved.files}
-    if len(formats) > 1:
-        raise InputError(f"{label} holds files of several formats. Use a glob that ends in one extension.")
-    if (file_format := formats.pop()) is None:
+    formats = {file: get_file_format(file) for file in resolved.files}
+    [(file_format, _)] = Counter(formats.values()).most_common(1)
+    if other_files := [file for file in formats if formats[file] != file_format]:
+        example = next(file for file in formats if formats[file] == file_format)
+        raise InputError(
+            f"{label} holds files of several formats: {describe_files(other_files)} beside {example}. "
+            "Convert them to one format, or use a glob that ends in one extension."
+        )
+    if file_format is None:
         extensions = ", ".join(f".{extension}" for known in FORMAT_EXTENSIONS.values() for extension in known)
         raise InputError(f"{label}: only DuckDB and SQLite databases and {extensions} files can be read.")
     return file_format

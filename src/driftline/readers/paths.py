@@ -1,9 +1,10 @@
 """Resolves a path, glob, directory or `file:table` to files."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NoReturn
 
 from duckdb import DuckDBPyConnection
 
@@ -11,6 +12,10 @@ from driftline.engines.dialects import DUCKDB
 from driftline.errors import InputError
 from driftline.readers.source import get_file_format
 from driftline.readers.sql import escape_glob
+
+MAX_LISTED_FILES = 5
+# Beside Parquet files, these extensions usually mark notes and metadata.
+METADATA_SUFFIXES = (".txt", ".json")
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,9 @@ class ResolvedPath:
 
     table: str = ""
     """The table or sheet after the colon."""
+
+    skipped_files: list[str] = field(default_factory=list)
+    """The entries of a directory that are neither hidden nor in `files`."""
 
 
 def resolve_path(
@@ -41,7 +49,7 @@ def resolve_path(
         if (directory / expanded).is_file():
             return ResolvedPath([str(directory / expanded)])
         if (directory / expanded).is_dir():
-            return ResolvedPath(_list_directory(directory / expanded, path))
+            return _resolve_directory(directory / expanded, path)
         if (directory / file).is_file():
             return ResolvedPath([str(directory / file)], table=table)
         pattern = os.path.join(escape_glob(directory), expanded)
@@ -63,6 +71,12 @@ def choose_table(label: str, table: str, tables: Sequence[str], noun: str = "tab
     raise InputError(f"{problem}. It has: {', '.join(tables)}.")
 
 
+def describe_files(files: Sequence[str]) -> str:
+    """Return the first paths of `files`, and a count of the rest."""
+    rest_count = len(files) - MAX_LISTED_FILES
+    return ", ".join(files[:MAX_LISTED_FILES]) + (f" and {rest_count} more" if rest_count > 0 else "")
+
+
 def _expand_glob(connection: DuckDBPyConnection, pattern: str) -> list[str]:
     rows = connection.execute(f"select file from glob({DUCKDB.quote_literal(pattern)}) order by file")
     return [file for (file,) in rows.fetchall()]
@@ -73,19 +87,27 @@ def _is_hidden(name: str) -> bool:
     return name.startswith((".", "_", "~$")) and "=" not in name
 
 
-def _list_directory(directory: Path, label: str) -> list[str]:
+def _resolve_directory(directory: Path, label: str) -> ResolvedPath:
     if (directory / "_delta_log").is_dir() or any(directory.glob("metadata/*.metadata.json")):
         raise InputError(
             f"{label} is a Delta or Iceberg table, whose files include deleted rows. "
             "Read it with its own library or DuckDB extension."
         )
-    files = sorted(
-        str(file)
-        for file in directory.rglob("*")
-        if get_file_format(file.name)
-        and file.is_file()
-        and not any(map(_is_hidden, file.relative_to(directory).parts))
-    )
+    entries = sorted(_list_visible_entries(directory))
+    files = [entry for entry in entries if get_file_format(entry) and not os.path.isdir(entry)]
+    if any(get_file_format(file) == "parquet" for file in files):
+        files = [file for file in files if not file.lower().endswith(METADATA_SUFFIXES)]
     if not files:
         raise InputError(f"{label} is a directory with no Parquet, CSV, JSON Lines or Excel files.")
-    return [file for file in files if get_file_format(file) == "parquet"] or files
+    return ResolvedPath(files, skipped_files=sorted(set(entries) - set(files)))
+
+
+def _list_visible_entries(directory: Path) -> Iterator[str]:
+    """Yield files and symbolic links recursively. A link to a directory could repeat rows, so it is a leaf."""
+    for parent, directory_names, file_names in directory.walk(on_error=_raise_error):
+        directory_names[:] = [name for name in directory_names if not _is_hidden(name)]
+        yield from (str(parent / name) for name in file_names if not _is_hidden(name))
+
+
+def _raise_error(error: OSError) -> NoReturn:
+    raise error

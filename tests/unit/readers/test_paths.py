@@ -38,7 +38,37 @@ def test_directory_includes_partitions_and_omits_metadata(read_path, tmp_path):
     write_parquet(tmp_path / "log/region=us/a.parquet", x=[2], y=[3])
     write_parquet(tmp_path / "log/_temporary/a.parquet", x=[9])
     (tmp_path / "log/notes.txt").write_text("notes")
-    assert read_path("log").rows == [(1, None, "eu"), (2, 3, "us")]
+    result = read_path("log")
+    assert result.rows == [(1, None, "eu"), (2, 3, "us")]
+    [warning] = result.warnings
+    assert f"skipped {tmp_path}/log/notes.txt." in warning
+
+
+@pytest.mark.parametrize("path", ["log", "log/*"])
+@pytest.mark.parametrize("name", ["day2.csv", "day2.tsv.gz", "day2.jsonl", "day2.xlsx"])
+def test_data_file_of_another_format_is_named_in_an_error(read_path, tmp_path, path, name):
+    write_parquet(tmp_path / "log/day1.parquet", x=[1])
+    (tmp_path / "log" / name).write_text("x\n2\n")
+    with pytest.raises(InputError, match=f"several formats: .*{name} beside .*day1.parquet"):
+        read_path(path)
+
+
+def test_unsupported_files_and_directory_links_are_named_in_a_warning(read_path, tmp_path):
+    write_parquet(tmp_path / "log/march/day1.parquet", x=[1])
+    (tmp_path / "log/day2.orc").touch()
+    (tmp_path / "log/_SUCCESS").touch()
+    (tmp_path / "log/latest").symlink_to("march")
+    result = read_path("log")
+    assert result.values == [1]
+    [warning] = result.warnings
+    assert f"skipped {tmp_path}/log/day2.orc, {tmp_path}/log/latest." in warning
+
+
+def test_broken_link_to_a_data_file_is_an_error(read_path, tmp_path):
+    write_parquet(tmp_path / "log/day1.parquet", x=[1])
+    (tmp_path / "log/day2.parquet").symlink_to("absent")
+    with pytest.raises(InputError, match=r"day2\.parquet"):
+        read_path("log")
 
 
 def test_working_directory_precedes_search_directories(read_path, tmp_path):
