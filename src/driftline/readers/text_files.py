@@ -37,7 +37,7 @@ def parse_files(
             part = stage_sheet(connection, path, file_label, resolved.table, temporary_directory)
         else:
             stage = stage_json if file_format == "json" else stage_csv
-            path = convert_to_utf8(path, file_label, temporary_directory)
+            path = convert_to_utf8(path, file_label, temporary_directory, warn)
             part = stage(connection, path, file_label, temporary_directory)
         parts.append(part if file_format == "json" else remove_totals_row(connection, part, warn))
     if not any(connection.execute(f"select 1 from {part.sql} limit 1").fetchall() for part in parts):

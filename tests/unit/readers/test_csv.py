@@ -165,10 +165,35 @@ def test_totals_row_is_ignored_with_a_warning(read_text, last_line):
     assert result.warnings == ["data.csv, line 6: this row holds totals, so it is ignored."]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16", "utf-16-le", "utf-16-be"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"])
 @pytest.mark.parametrize("word", ["café", "Zürich", "São Paulo", "ÅÄÖ", "£ and €", "“naïve”"])
 def test_small_file_is_decoded(read_text, encoding, word):
-    assert read_text(f"city,count\n{word},1\n", encoding=encoding).rows == [(word, 1)]
+    result = read_text(f"city,count\n{word},1\n", encoding=encoding)
+    assert (result.rows, result.warnings) == ([(word, 1)], [])
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cities"),
+    [
+        ("cp1252", ["München", "Zürich", "São Paulo"]),
+        ("cp1250", ["Łódź", "Kraków", "Gdańsk"]),
+        ("cp1251", ["Москва", "Казань", "Самара"]),
+        ("gbk", ["北京", "上海", "广州"]),
+        ("euc-kr", ["서울", "부산", "대구"]),
+    ],
+)
+def test_legacy_encoding_is_decoded_with_a_warning(read_text, encoding, cities):
+    lines = [f"{city},{index}\n" for index, city in enumerate(cities * 50)]
+    result = read_text("city,count\n" + "".join(lines), encoding=encoding)
+    assert result.values == cities * 50
+    [warning] = result.warnings
+    assert "data.csv: the text is not UTF-8, and is read as " in warning
+
+
+def test_invalid_byte_after_the_encoding_sample_is_rejected(read_text, monkeypatch):
+    monkeypatch.setattr(decoding, "SAMPLE_BYTE_COUNT", 20)
+    with pytest.raises(InputError, match="not valid UTF-8 throughout"):
+        read_text("x\n" + "plain\n" * 5000 + "café\n", encoding="cp1252")
 
 
 def test_one_late_accent_is_decoded(read_text):
