@@ -10,10 +10,13 @@ from itertools import islice
 from pathlib import Path
 
 from driftline.errors import InputError
+from driftline.readers.cell_forms import MISSING_MARKERS, PLACEHOLDERS
 from driftline.readers.sql import check_unique_names
 
 DELIMITERS = ("\t", ";", ",", "|")
 SAMPLE_RECORD_COUNT = 100
+# A cell that is a number, a date or a time.
+NUMERIC_CELL = re.compile(r"[-+]?\d[-\d.,/: ]*([eE][-+]?\d+)?")
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,13 @@ def detect_layout(path: Path, label: str, delimiters: tuple[str, ...] = DELIMITE
     location = f"{label}, line {header.line_number}"
     if any(re.fullmatch(r"-?\d+[.,]\d+", cell) for cell in header.cells):
         raise InputError(f"{location}: the header holds a decimal number. Add a row of column names.")
+    below = [record for record in samples[delimiter] if record.index > header.index]
+    if below and _is_second_header(header, below[0], below[1:]):
+        raise InputError(
+            f"{label}, line {below[0].line_number}: this row has words above columns of numbers, so it looks "
+            f"like a second header. Keep only the row that has the column names: this one or line "
+            f"{header.line_number}."
+        )
     check_unique_names(location, filter(None, header.cells))
     return CsvLayout(delimiter, header)
 
@@ -97,10 +107,26 @@ def _find_header(records: list[Record]) -> Record:
         is_mostly_filled = filled_counts[index] > max(filled_counts) / 2 or record.filled_width == 2 == len(
             following.cells
         )
-        is_followed_by_data = any(re.fullmatch(r"[-+]?\d[-\d.,/: ]*", cell) for cell in following.cells)
+        is_followed_by_data = any(NUMERIC_CELL.fullmatch(cell) for cell in following.cells)
         is_narrower = record.filled_width < following.filled_width
         if is_mostly_filled and (is_followed_by_data or not is_narrower):
             return record
         if len(record.cells) == 1 and re.fullmatch(r"-?\d+,\d+", ",".join(following.cells)):
             return record
     return records[-1]
+
+
+def _is_second_header(header: Record, candidate: Record, body: list[Record]) -> bool:
+    """Return whether `candidate` holds distinct words that `body` does not repeat, some above numbers."""
+    names = [cell for cell in candidate.cells if cell not in ("NA", *MISSING_MARKERS, *PLACEHOLDERS)]
+    if len(set(names)) < header.filled_width or not all(name[0].isalpha() for name in names):
+        return False
+    numeric_column_count = 0
+    for index, name in enumerate(candidate.cells):
+        cells = [cell for record in body for cell in record.cells[index : index + 1] if cell]
+        if name in cells:
+            return False
+        numeric_column_count += sum(bool(NUMERIC_CELL.fullmatch(cell)) for cell in cells) > len(cells) / 2
+    # One word above numbers may be a stray value, unless the header only numbers the columns, as in X1, X2.
+    is_numbered = len(header.cells) > 1 and all(cell[-1:].isdigit() for cell in header.cells)
+    return numeric_column_count >= (1 if is_numbered else 2)

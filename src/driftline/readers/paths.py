@@ -103,7 +103,7 @@ def _resolve_directory(directory: Path, label: str) -> ResolvedPath:
 
 
 def _list_visible_entries(directory: Path) -> Iterator[str]:
-    """Yield files and symbolic links recursively. A link to a directory could repeat rows, so it is a leaf."""
+    """Yield files and symbolic links. A link to a directory could repeat rows, so it is not followed."""
     for parent, directory_names, file_names in directory.walk(on_error=_raise_error):
         directory_names[:] = [name for name in directory_names if not _is_hidden(name)]
         yield from (str(parent / name) for name in file_names if not _is_hidden(name))

@@ -84,6 +84,28 @@ def test_variant_gives_the_rows_of_the_clean_file(read_text, name):
     assert result.rows == ROWS
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "X1,X2\nage,income\n31,1.5\n45,2.5\n",
+        "X1,X2\nage,city\n31,Paris\n45,Rome\n",
+        "0,1\nage,city\n31,Paris\n45,Rome\n",
+        ",X1,X2,Y\nID,limit,sex,default\n1,200,f,0\n2,NA,m,1\n",
+        "person,person,home\nage,income,city\n31,1.5,Paris\n45,2.5,Rome\n",
+    ],
+)
+def test_second_header_is_rejected_with_its_line(read_text, text):
+    with pytest.raises(InputError, match=r"data\.csv, line 2: .* second header"):
+        read_text(text)
+
+
+@pytest.mark.parametrize(
+    "first_line", ["unknown,2,Oslo", "NA,-,Oslo", "unknown,unknown,Oslo", "$5,$6,Oslo", "low,high,Rome"]
+)
+def test_words_in_the_first_row_are_not_a_second_header(read_text, first_line):
+    assert len(read_text(f"a,b,city\n{first_line}\n1,2,Rome\n3,4,Rome\n").rows) == 3
+
+
 def test_header_of_integers_below_a_title(read_text):
     assert list(read_text("Sales\n2022,2023,2024\n1,2,3\n4,5,6\n").types) == ["2022", "2023", "2024"]
 
