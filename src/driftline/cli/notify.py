@@ -43,7 +43,8 @@ def notify(
     """Send new, worse and resolved incidents.
 
     Sends each destination one message with what has changed since its last one: to Slack, Teams, email,
-    a webhook or any other service of Apprise. Run it after `dbt build`.
+    a webhook or any other service of Apprise. An incident service, such as PagerDuty, gets one event per
+    incident. Run it after `dbt build`.
     """
     from driftline.notifications.destinations import parse_destinations
     from driftline.notifications.dispatch import Dispatcher, Subscription

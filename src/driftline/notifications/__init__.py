@@ -1,1 +1,1 @@
-"""Tells people about incidents. Only `destinations` imports Apprise."""
+"""Tells people about incidents, through Apprise."""

@@ -2,15 +2,18 @@
 
 import hashlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
 
 from driftline.errors import DriftlineError, SettingsError
-from driftline.notifications.wording import Message
+from driftline.notifications.events import Event
+from driftline.notifications.incident_services import create_key_setter, is_trigger_only
+from driftline.notifications.layout import Layout
+from driftline.notifications.targets import TargetTracker
+from driftline.notifications.wording import Message, compose_digest, compose_incident_message
 
-# About a dozen incidents. A longer message goes unread.
-MAX_MESSAGE_LENGTH = 4000
 NOTIFY_TYPES = {"critical": NotifyType.FAILURE, "warning": NotifyType.WARNING, None: NotifyType.SUCCESS}
 # Leaving the password out of a destination's id lets it be rotated without repeating messages.
 PASSWORD = re.compile(r"^(\w+://[^:/?@]*):[^/?]*(?=@)|([?&]pass(?:word)?=)[^&]*")
@@ -18,6 +21,14 @@ PASSWORD = re.compile(r"^(\w+://[^:/?@]*):[^/?]*(?=@)|([?&]pass(?:word)?=)[^&]*"
 
 class DeliveryError(DriftlineError):
     """A destination did not take a message."""
+
+
+@dataclass(frozen=True)
+class DeliveryResult:
+    """The ids of the targets that took a message. `error` is None if every selected target did."""
+
+    delivered_targets: set[str]
+    error: str | None
 
 
 class Destination:
@@ -34,18 +45,43 @@ class Destination:
             )
         self._sender = Apprise(service, asset)
         self.label = f"URL {number} ({service.service_name})"
-        self.max_message_length = min(service.body_maxlen, MAX_MESSAGE_LENGTH)
+        self.layout = Layout(service)
+        self._key_setter, self._is_trigger_only = create_key_setter(service), is_trigger_only(service)
+        self._is_incident_service = self._key_setter is not None or self._is_trigger_only
         # A slow hash, because other parts of a URL can be short secrets too.
         digest = hashlib.scrypt(PASSWORD.sub(r"\1\2", url).encode(), salt=b"driftline", n=2**14, r=8, p=1)
         self.destination_id = f"{url.partition(':')[0].lower()}:{digest.hex()[:16]}"
+        self._tracker = TargetTracker(service, hash_key=digest[32:])
 
-    def send(self, message: Message) -> None:
-        """Deliver a message, or raise DeliveryError."""
-        notify_type = NOTIFY_TYPES[message.severity]
-        with self._sender.notify(message.body, message.title, notify_type, NotifyFormat.TEXT) as result:
-            if not result:
-                log = " ".join(entry.message for entry in result.logs())
-                raise DeliveryError(f"Delivery to {self.label} failed: {_describe_failure(log)}.")
+    def is_announced(self, event: Event) -> bool:
+        """Return whether the event is sent. Any other is only recorded."""
+        if self._is_trigger_only:
+            return event.type.is_opening
+        # A merged incident continues under another id, so only a service that has its key needs to close it.
+        is_merged = event.incident.resolution == "merged"
+        return not event.type.is_silent and (self._key_setter is not None or not is_merged)
+
+    def split_events(self, events: Sequence[Event]) -> list[tuple[Event, ...]]:
+        """Return the events of each message: one for an incident service, and otherwise all."""
+        if self._is_incident_service:
+            return [(event,) for event in events]
+        return [tuple(events)] if events else []
+
+    def compose_message(self, events: Sequence[Event]) -> Message:
+        """Return the message for an item of `split_events`."""
+        return compose_incident_message(*events) if self._is_incident_service else compose_digest(events)
+
+    def send_events(self, events: Sequence[Event], is_selected: Callable[[str], bool]) -> DeliveryResult:
+        """Send an item of `split_events` to the targets for whose id `is_selected` holds."""
+        message = self.compose_message(events)
+        title, body = self.layout.render_message(message)
+        if self._key_setter:
+            self._key_setter.select_incident(events[0].incident.incident_id, events[0].incident.is_resolved)
+        self._tracker.start_message(is_selected)
+        with self._sender.notify(body, title, NOTIFY_TYPES[message.severity], NotifyFormat.TEXT) as result:
+            log = " ".join(entry.message for entry in result.logs())
+            error = None if result else f"Delivery to {self.label} failed: {_describe_failure(log)}."
+        return DeliveryResult(self._tracker.delivered_targets, error)
 
 
 def parse_destinations(urls: Sequence[str]) -> list[Destination]:

@@ -1,17 +1,23 @@
 """Sends each destination what is new to it, and records that."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 
 from driftline.config.suggestions import suggest_choice
 from driftline.errors import SettingsError
 from driftline.incidents.records import Incident
-from driftline.notifications.destinations import MAX_MESSAGE_LENGTH, DeliveryError, Destination
+from driftline.notifications.destinations import DeliveryError, Destination
 from driftline.notifications.events import Event, EventType, RecordedEvent, list_events
+from driftline.notifications.layout import Layout
 from driftline.notifications.store import NotificationStore
-from driftline.notifications.wording import compose_message
+from driftline.notifications.wording import Message, compose_digest
 from driftline.reporting.formatting import format_count
 from driftline.runtime.monitor_names import find_configured_name
+
+# The id of a channel or a recipient with its own history. None stands for all other targets of the URL.
+type Target = str | None
 
 
 @dataclass(frozen=True)
@@ -50,49 +56,59 @@ class Dispatcher:
         )
 
     def preview_all(self, destinations: Sequence[Destination]) -> None:
-        """Report the message that each destination would get, or with none that of a new one."""
+        """Report the messages that each destination would get, or with none that of a new one."""
         for destination in destinations:
-            self._preview_message(destination)
+            histories = self.store.read_histories(destination.destination_id)
+            batches = _group_targets(destination, self._list_pending_events(histories))
+            messages = [destination.compose_message(events) for events in batches]
+            self._preview_messages(destination.label, destination.layout, messages)
         if not destinations:
-            self._preview_message(None)
+            events = [event for event in self._list_events([]) if not event.type.is_silent]
+            self._preview_messages("a new destination", Layout(), [compose_digest(events)] if events else [])
 
-    def _preview_message(self, destination: Destination | None) -> None:
-        history = self.store.read_history(destination.destination_id) if destination else []
-        label = destination.label if destination else "a new destination"
-        if events := [event for event in self._list_events(history) if not event.type.is_silent]:
-            message = compose_message(
-                events, destination.max_message_length if destination else MAX_MESSAGE_LENGTH
-            )
-            self.report(f"Would send to {label}:\n\n{message.title}\n\n{message.body}\n")
-        else:
+    def _preview_messages(self, label: str, layout: Layout, messages: Sequence[Message]) -> None:
+        for title, body in map(layout.render_message, messages):
+            self.report(f"Would send to {label}:\n\n{title}\n\n{body}\n")
+        if not messages:
             self.report(f"Nothing new for {label}.")
 
     def deliver_all(self, destinations: Sequence[Destination]) -> None:
         """Notify every destination, and then raise DeliveryError if any has failed."""
-        self.store.create_table()
-        failures = []
-        for destination in destinations:
-            self.store.engine.renew_lock()
-            try:
-                self._deliver_message(destination)
-            except DeliveryError as error:
-                failures.append(str(error))
-        if failures:
-            raise DeliveryError("\n".join([*failures, "The next call sends what was not delivered."]))
+        self.store.prepare_table()
+        errors = [error for destination in destinations for error in self._deliver_messages(destination)]
+        if errors:
+            raise DeliveryError(
+                "\n".join([*dict.fromkeys(errors), "The next call sends what was not delivered."])
+            )
 
-    def _deliver_message(self, destination: Destination) -> None:
-        """Recording follows delivery, so an interruption can repeat a message but not lose one."""
-        history = self.store.read_history(destination.destination_id)
-        events = self._list_events(history)
-        silent_events = [event for event in events if event.type.is_silent]
-        self.store.record_events(destination.destination_id, silent_events, is_first_call=not history)
-        if announced_events := [event for event in events if not event.type.is_silent]:
-            message = compose_message(announced_events, destination.max_message_length)
-            destination.send(message)
-            self.store.record_events(destination.destination_id, announced_events)
-            self.report(f"Sent to {destination.label}: {message.title}")
-        else:
+    def _deliver_messages(self, destination: Destination) -> list[str]:
+        """Return the errors. Recording follows delivery, so a kill can repeat a message but not lose one."""
+        self.store.engine.renew_lock()
+        record_events = partial(self.store.record_events, destination.destination_id)
+        histories = self.store.read_histories(destination.destination_id)
+        pending = self._list_pending_events(histories)
+        for target, events in pending.items():
+            silent_events = [_silence_event(each) for each in events if not destination.is_announced(each)]
+            record_events([target], silent_events, is_first_call=not histories[target])
+        batches = _group_targets(destination, pending)
+        errors, separate_targets = [], set(pending)
+        for batch, targets in batches.items():
+            self.store.engine.renew_lock()
+            result = destination.send_events(batch, partial(_is_selected, targets, pending))
+            if result.error:
+                errors.append(result.error)
+                separate_targets |= result.delivered_targets
+            delivered = (result.delivered_targets & separate_targets) | (set() if result.error else targets)
+            record_events(delivered, batch)
+            if delivered:
+                scope = "" if not result.error and len(targets) == len(pending) else "some targets of "
+                self.report(f"Sent to {scope}{destination.label}: {destination.compose_message(batch).title}")
+        if not batches:
             self.report(f"Nothing new for {destination.label}.")
+        return errors
+
+    def _list_pending_events(self, histories: dict[Target, list[RecordedEvent]]) -> dict[Target, list[Event]]:
+        return {target: self._list_events(history) for target, history in histories.items()}
 
     def _list_events(self, history: list[RecordedEvent]) -> list[Event]:
         # The other monitors' past is skipped too, so that a later call which covers them does not replay it.
@@ -104,3 +120,22 @@ class Dispatcher:
 
     def _is_covered(self, incident: Incident) -> bool:
         return any(map(self.subscription.covers_monitor, incident.list_monitors()))
+
+
+def _group_targets(
+    destination: Destination, pending: dict[Target, list[Event]]
+) -> dict[tuple[Event, ...], set[Target]]:
+    """Return the events of each message, with the targets that need it."""
+    batches = defaultdict(set)
+    for target, events in pending.items():
+        for batch in destination.split_events(list(filter(destination.is_announced, events))):
+            batches[batch].add(target)
+    return batches
+
+
+def _is_selected(targets: Collection[Target], known_targets: Collection[Target], target: str) -> bool:
+    return (target if target in known_targets else None) in targets
+
+
+def _silence_event(event: Event) -> Event:
+    return event if event.type.is_silent else replace(event, type=EventType.SKIPPED)

@@ -87,10 +87,7 @@ def _find_closing_event(
     incident: Incident, last: RecordedEvent | None, is_subscribed: bool, min_severity: str
 ) -> EventType | None:
     if last:
-        if not last.type.is_opening and last.type != EventType.ACCEPTED:
-            return None
-        # The problem goes on under the other incident's id.
-        return EventType.SKIPPED if incident.resolution == "merged" else EventType.RESOLVED
+        return EventType.RESOLVED if last.type.is_opening or last.type == EventType.ACCEPTED else None
     is_news = (
         is_subscribed
         and not incident.is_historical

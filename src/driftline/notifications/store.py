@@ -1,6 +1,6 @@
 """Reads drift_incidents, and keeps drift_notifications: the record of what each destination was told."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import fields
 from datetime import UTC, datetime
 from typing import Any
@@ -11,6 +11,7 @@ from driftline.incidents.records import Incident
 from driftline.notifications.events import Event, EventType, RecordedEvent
 
 # The table is no dbt model, because only `driftline notify` writes it. It may only gain columns.
+# It gets ids and hashes only. `monitor` is left NULL, because a name can hold a value of `version_column`.
 NOTIFICATION_COLUMN_TYPES = {
     "destination": "text",
     "sequence_number": "bigint",
@@ -19,16 +20,21 @@ NOTIFICATION_COLUMN_TYPES = {
     "event": "text",
     "severity": "text",
     "sent_at": "timestamp",
+    "target": "text",
 }
 
 
 def read_incidents(engine: Engine, table: object, condition: str = "true") -> list[Incident]:
     """Return the rows of drift_incidents for which `condition` holds."""
     # An earlier release's table lacks the last columns until the next run.
-    stored = {column.name for column in engine.describe(f"select * from {table}")}
+    stored = _list_columns(engine, table)
     columns = ", ".join(field.name for field in fields(Incident) if field.name in stored)
     rows: list[Any] = engine.fetch_values(f"select {columns} from {table} where {condition}")
     return [Incident(*row) for row in rows]
+
+
+def _list_columns(engine: Engine, table: object) -> set[str]:
+    return {column.name for column in engine.describe(f"select * from {table}")}
 
 
 class NotificationStore:
@@ -55,35 +61,62 @@ class NotificationStore:
         )
         return dict(rows)
 
-    def read_history(self, destination: str) -> list[RecordedEvent]:
-        """Return a destination's events, oldest first."""
-        if self.table.name not in self._existing_tables:
-            return []
-        rows: list[Any] = self.engine.fetch_values(
-            f"select incident_id, event, severity from {self.table} "
-            f"where destination = {self.engine.dialect.quote_literal(destination)} order by sequence_number"
-        )
-        return [
-            RecordedEvent(incident_id, EventType(event), severity) for incident_id, event, severity in rows
-        ]
+    def read_histories(self, destination: str) -> dict[str | None, list[RecordedEvent]]:
+        """Return a destination's events by target, oldest first.
 
-    def create_table(self) -> None:
-        """Create drift_notifications, unless it exists. Another call may just have done so."""
+        A target shares the history under None until it takes a message that another target does not.
+        """
+        histories: dict[str | None, list[RecordedEvent]] = {None: []}
+        if self.table.name not in self._existing_tables:
+            return histories
+        # A dry run does not add the column to an earlier release's table.
+        has_targets = "target" in _list_columns(self.engine, self.table)
+        expression = "target" if has_targets else self.engine.dialect.render_cast("null", "text")
+        rows: list[Any] = self.engine.fetch_values(
+            f"select {expression} as target, incident_id, event, severity "
+            f"{self._render_source(destination)} order by sequence_number"
+        )
+        for target, incident_id, event, severity in rows:
+            if target not in histories:
+                histories[target] = histories[None].copy()
+            histories[target].append(RecordedEvent(incident_id, EventType(event), severity))
+        return histories
+
+    def prepare_table(self) -> None:
+        """Create drift_notifications, or add its missing columns. Another call may just have done so."""
         if self.table.name not in self.engine.list_tables(self.table):
             self.engine.create_table(self.table, NOTIFICATION_COLUMN_TYPES)
+        stored = _list_columns(self.engine, self.table)
+        missing = {name: each for name, each in NOTIFICATION_COLUMN_TYPES.items() if name not in stored}
+        self.engine.add_columns(self.table, missing)
         self._existing_tables.add(self.table.name)
 
-    def record_events(self, destination: str, events: Sequence[Event], is_first_call: bool = False) -> None:
-        """Append events to a destination's record. Its first call also leaves a row without an incident."""
+    def record_events(
+        self,
+        destination: str,
+        targets: Collection[str | None],
+        events: Sequence[Event],
+        is_first_call: bool = False,
+    ) -> None:
+        """Append events to the history of each target. A first call also leaves a row without an incident."""
         now = datetime.now(UTC).replace(tzinfo=None)
-        rows: list[tuple[object, ...]] = [(None, None, EventType.SUBSCRIBED, None, None)] * is_first_call
-        for event in events:
-            incident, sent_at = event.incident, None if event.type.is_silent else now
-            rows.append((incident.incident_id, incident.monitor, event.type, incident.severity, sent_at))
+        rows: list[tuple[object, ...]] = [
+            (None, None, EventType.SUBSCRIBED, None, None, None)
+        ] * is_first_call
+        for target in targets:
+            for event in events:
+                incident, sent_at = event.incident, None if event.type.is_silent else now
+                rows.append((incident.incident_id, None, event.type, incident.severity, sent_at, target))
         if rows:
-            numbered = enumerate(rows, len(self.read_history(destination)) + 1)
+            last: list[Any] = self.engine.fetch_values(
+                f"select coalesce(max(sequence_number), 0) as last_number {self._render_source(destination)}"
+            )
+            numbered = enumerate(rows, last[0][0] + 1)
             select = self._select_rows([(destination, number, *row) for number, row in numbered])
             self.engine.replace_rows(self.table, list(NOTIFICATION_COLUMN_TYPES), select, "false")
+
+    def _render_source(self, destination: str) -> str:
+        return f"from {self.table} where destination = {self.engine.dialect.quote_literal(destination)}"
 
     def _select_rows(self, rows: list[tuple[object, ...]]) -> str:
         dialect = self.engine.dialect

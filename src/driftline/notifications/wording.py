@@ -10,7 +10,7 @@ from driftline.findings.alerts import parse_alert
 from driftline.incidents.records import MONITOR_ERROR, Incident
 from driftline.messages.alerts import format_segment
 from driftline.notifications.events import Event, EventType
-from driftline.reporting.formatting import format_count, format_list, format_period, format_time
+from driftline.reporting.formatting import format_code, format_count, format_list, format_period, format_time
 
 MAX_LOG_LINES = 5
 # An engine's error or a category's name can be of any length.
@@ -23,10 +23,13 @@ EVENT_LABELS = {
     EventType.TRANSIENT: "opened and resolved",
     EventType.RESOLVED: "resolved",
 }
+# An incident that closes without evidence of recovery is not called resolved.
+RESOLUTION_LABELS = {"new_level": "closed at a new level", "retired": "closed unchecked", "merged": "merged"}
 RESOLUTIONS = {
     "passed": "A later window passed the check.",
     "recomputed": "Its windows no longer alert, after a change in their rows, the reference or the settings.",
     "new_level": "It has not recovered. The change has lasted so long that it is now the baseline.",
+    "merged": "It continues as part of another incident.",
     "retired": "It is no longer checked, so it may not have recovered.",
 }
 ERROR_RESOLUTION = "The monitor ran without an error."
@@ -40,12 +43,12 @@ class Message:
     """`severity` is that of its worst open incident, or None if it only resolves incidents."""
 
     title: str
-    body: str
+    sections: list[list[str]]
     severity: str | None
 
 
-def compose_message(events: Sequence[Event], max_length: int) -> Message:
-    """Return one message, worst first. Events that would exceed `max_length` are only counted."""
+def compose_digest(events: Sequence[Event]) -> Message:
+    """Return one message with a section for each event, worst first."""
     order = list(EVENT_LABELS)
     events = sorted(events, key=lambda each: (each.incident.is_resolved, each.incident.sort_key))
     counts = Counter(map(_get_label, sorted(events, key=lambda event: order.index(event.type))))
@@ -54,20 +57,12 @@ def compose_message(events: Sequence[Event], max_length: int) -> Message:
         for index, (label, count) in enumerate(counts.items())
     ]
     monitors = list(dict.fromkeys(event.incident.monitor for event in events))
-    sections: list[str] = []
-    for event in events:
-        section = "\n".join(map(_escape_markup, _describe_event(event)))
-        remainder = f"And {len(events) - len(sections)} more in the table drift_incidents."
-        if sections and len("\n\n".join([*sections, section, remainder])) > max_length:
-            sections.append(remainder)
-            break
-        sections.append(section)
-    worst = events[0].incident
-    return Message(
-        title=_escape_markup(f"Driftline: {', '.join(changes)} in {format_list(monitors, 3)}"),
-        body="\n\n".join(sections),
-        severity=None if worst.is_resolved else worst.severity,
-    )
+    return _create_message(f"{', '.join(changes)} in {format_list(monitors, 3)}", events)
+
+
+def compose_incident_message(event: Event) -> Message:
+    """Return a message whose title tells its incident from others in a list."""
+    return _create_message(f"{_format_subject(event.incident)} ({format_code(event.incident.kind)})", [event])
 
 
 def format_log_lines(incidents: Sequence[Incident]) -> list[str]:
@@ -93,17 +88,27 @@ def remove_control_characters(text: str) -> str:
     return " ".join("".join(printable).split())
 
 
+def _create_message(summary: str, events: Sequence[Event]) -> Message:
+    worst = events[0].incident
+    return Message(
+        title=_escape_markup(f"Driftline: {summary}"),
+        sections=[list(map(_escape_markup, _describe_event(event))) for event in events],
+        severity=None if worst.is_resolved else worst.severity,
+    )
+
+
 def _get_label(event: Event) -> str:
-    """An incident that closes without evidence of recovery is not called resolved."""
-    if event.incident.resolution == "new_level":
-        return "closed at a new level"
-    return "closed unchecked" if event.incident.resolution == "retired" else EVENT_LABELS[event.type]
+    return RESOLUTION_LABELS.get(event.incident.resolution or "", EVENT_LABELS[event.type])
+
+
+def _format_subject(incident: Incident) -> str:
+    return ", ".join(filter(None, (*incident.list_monitors(), incident.feature)))
 
 
 def _describe_event(event: Event) -> Iterator[str]:
     incident = event.incident
     severity = incident.peak_severity if incident.is_resolved else incident.severity
-    subject = ", ".join(filter(None, (*incident.list_monitors(), incident.feature)))
+    subject = _format_subject(incident)
     yield f"{_get_label(event).capitalize()}: {subject} ({severity}, incident {incident.incident_id})"
     yield f"{'Was' if incident.is_resolved else 'What'}: {incident.message}"
     if segment := _format_segment(incident):
