@@ -179,7 +179,7 @@ def test_users_text_cannot_become_a_mention_or_markup(project, webhook):
     assert "<at>" not in mailbox.messages[0].get_body(["html"]).get_content()
 
 
-def test_a_long_message_lists_the_worst_incidents_and_counts_the_rest(project, webhook):
+def test_a_long_message_has_the_worst_incidents_in_full_and_a_line_for_each_other(project, webhook):
     def add_copies(rows):
         return rows.assign(**{f"price_{number}": rows["price"] for number in range(39)})
 
@@ -190,9 +190,10 @@ def test_a_long_message_lists_the_worst_incidents_and_counts_the_rest(project, w
     for _ in range(2):
         run_notify(project, webhook.url)
     [payload] = webhook.take_payloads()
-    *sections, remainder = payload["message"].split("\n\n")
-    assert sections[0].startswith("Opened: sales, quantity (critical") and len(payload["message"]) <= 4000
-    assert remainder == f"And {41 - len(sections)} more in the table drift_incidents."
+    sections = payload["message"].split("\n\n")
+    assert sections[0].startswith("Opened: sales, quantity (critical") and "Action: " in sections[0]
+    assert len(sections) == 41 and "\n" not in sections[-1]
+    assert len(payload["title"] + payload["message"]) <= 4000
 
 
 def test_a_locked_database_is_refused_before_anything_is_sent(project, webhook, capsys):
