@@ -41,6 +41,16 @@
     {% do return(driftline.get_host().dialect.render_timestamp(moment) if execute else "") %}
 {% endmacro %}
 
+{#- A plain timestamp in UTC as one in the zone. -#}
+{% macro convert_from_utc(timestamp, timezone) %}
+    {% set seconds = driftline.get_epoch_seconds(timestamp) %}
+    {% do return(
+        driftline.get_host().dialect.render_local_time(timestamp, seconds, timezone)
+        if execute
+        else ""
+    ) %}
+{% endmacro %}
+
 {% macro cast_to_text(expression) %}
     {% do return(driftline.get_host().dialect.render_cast(expression, "text") if execute else "") %}
 {% endmacro %}

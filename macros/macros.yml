@@ -41,6 +41,7 @@ macros:
   - {name: collate_by_code_point, config: *hidden}
   - {name: compute_density_ratio, config: *hidden}
   - {name: compute_share, config: *hidden}
+  - {name: convert_from_utc, config: *hidden}
   - {name: convert_spark_instant, config: *hidden}
   - {name: count_cells, config: *hidden}
   - {name: count_cuts_below, config: *hidden}

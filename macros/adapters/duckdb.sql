@@ -20,9 +20,8 @@
 
 {#- A column as a plain timestamp in the zone, or NULL where it cannot be read. -#}
 {% macro default__parse_local_timestamp(column, timezone) -%}
-    {%- set zoned -%}
-        timezone({{ driftline.quote_literal(timezone) }}, try_cast({{ column.sql }} as timestamptz))
-    {%- endset -%}
+    {%- set utc = "timezone('UTC', try_cast(" ~ column.sql ~ " as timestamptz))" -%}
+    {%- set zoned = driftline.convert_from_utc(utc, timezone) -%}
     {%- if column.family == "time" -%} cast({{ column.sql }} as timestamp)
     {%- elif column.family == "zoned_time" -%} {{ zoned }}
     {%- else -%}

@@ -54,13 +54,9 @@
 {%- endmacro %}
 
 {% macro postgres__parse_local_timestamp(column, timezone) -%}
-    {#- PostgreSQL reads these four names as abbreviations, which have no daylight saving time. -#}
-    {%- set cities = {"CET": "Brussels", "MET": "Brussels", "EET": "Athens", "WET": "Lisbon"} -%}
-    {%- set zone = driftline.quote_literal(
-        "Europe/" ~ cities[timezone] if timezone in cities else timezone
-    ) -%}
     {%- set local = "cast(" ~ column.sql ~ " as timestamp)" -%}
-    {%- set zoned = "timezone(" ~ zone ~ ", cast(" ~ column.sql ~ " as timestamptz))" -%}
+    {%- set utc = "timezone('UTC', cast(" ~ column.sql ~ " as timestamptz))" -%}
+    {%- set zoned = driftline.convert_from_utc(utc, timezone) -%}
     {%- if column.family == "text" -%}
         case
             when {{ driftline.matches_pattern(column.sql, driftline.get_constants().ISO_LOCAL_PATTERN) }}

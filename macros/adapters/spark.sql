@@ -46,11 +46,10 @@
 
 {#- An instant as a plain timestamp in the zone. A cast would go through the session's zone. -#}
 {% macro convert_spark_instant(instant, timezone) -%}
-    convert_timezone(
-        'UTC',
-        {{ driftline.quote_literal(timezone) }},
-        timestamp_ntz '1970-01-01' + unix_micros({{ instant }}) * interval '0.000001' second
-    )
+    {%- set utc = (
+        "(timestamp_ntz '1970-01-01' + unix_micros(" ~ instant ~ ") * interval '0.000001' second)"
+    ) -%}
+    {{ driftline.convert_from_utc(utc, timezone) }}
 {%- endmacro %}
 
 {% macro spark__get_epoch_seconds(timestamp) -%}

@@ -43,6 +43,12 @@ FEEDS = {
         "select timestamptz '2024-03-09 05:00+00' + to_hours(range) as \"at\", 2 as x from range(47)",
         DAILY | {"timezone": "America/New_York"},
     ),
+    "clock_change_back": (
+        select_times(
+            "text", *(f"2023-10-{time}:00Z" for time in ("28 21:59", "28 22:00", "29 22:59", "29 23:00"))
+        ),
+        DAILY | {"timezone": "Europe/Paris", "start": "2023-10-28", "end": "2023-10-31"},
+    ),
     "stopped": (select_every_day("2024-02-01", "2024-03-22"), {}),
     "years_ago": (select_every_day("2015-01-01", "2015-06-01"), {}),
     "weekly": (select_every_day("2024-03-06", "2024-04-09"), {"window": "1 week", "every": "1 week"}),

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from datetime import datetime
 from functools import cached_property
-from zoneinfo import ZoneInfo
 
 import numpy as np
 
 from driftline.config.durations import DAY_SECONDS, UNIT_SECONDS, Duration, to_datetime
+from driftline.config.time_zones import load_zone
 from driftline.planning.plan import Monitor
 from driftline.planning.schedule import shift_times
 from driftline.statistics.arrays import Floats, Ints
@@ -59,7 +59,7 @@ class VolumeCalendar:
 
     def measure_duration(self, start: int, end: int) -> float:
         """Return the real time between two local times, as a fraction of what the clock shows."""
-        zone = ZoneInfo(self.monitor.settings.timezone)
+        zone = load_zone(self.monitor.settings.timezone)
         first, last = (to_datetime(each).replace(tzinfo=zone).timestamp() for each in (start, end))
         return (last - first) / (end - start)
 

@@ -71,7 +71,8 @@ def read_timeline(
 
 def _render_local_time(column: str, type_name: str, timezone: str) -> str:
     def convert(expression: str) -> str:
-        return f"timezone({DUCKDB.quote_literal(timezone)}, try_cast({expression} as timestamptz))"
+        utc = f"timezone('UTC', try_cast({expression} as timestamptz))"
+        return DUCKDB.render_local_time(utc, f"epoch({utc})", timezone)
 
     if "TIME ZONE" in type_name or "TIMESTAMPTZ" in type_name:
         return convert(column)

@@ -3,7 +3,8 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from zoneinfo import ZoneInfo
+
+from driftline.config.time_zones import load_zone
 
 DAY_SECONDS = 86_400
 YEAR_DAYS = 365.25
@@ -45,7 +46,7 @@ def parse_timestamp(value: str | date) -> datetime:
 def to_local_seconds(moment: datetime, timezone: str = "UTC") -> int:
     """Return `moment` as a local time. A time without an offset is already in `timezone`."""
     if moment.tzinfo:
-        moment = moment.astimezone(ZoneInfo(timezone)).replace(tzinfo=None)
+        moment = moment.astimezone(load_zone(timezone)).replace(tzinfo=None)
     return int((moment - EPOCH).total_seconds())
 
 

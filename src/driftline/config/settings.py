@@ -1,9 +1,7 @@
 """A monitor's settings: every key, its default, and the checks that need no data."""
 
 from collections.abc import Collection, Mapping
-from functools import cache
 from typing import Annotated, Any, Self
-from zoneinfo import available_timezones
 
 from pydantic import BeforeValidator, PlainValidator, ValidationInfo, field_validator, model_validator
 
@@ -16,6 +14,7 @@ from driftline.config.durations import (
 )
 from driftline.config.feature_types import FEATURE_TYPES
 from driftline.config.task_settings import TaskSettings
+from driftline.config.time_zones import list_zone_names
 from driftline.config.validation import (
     Condition,
     Fraction,
@@ -179,7 +178,7 @@ class MonitorSettings(TaskSettings):
     start: TimestampText | None = None
     end: TimestampText | None = None
     lookback: DurationText | None = None
-    timezone: Annotated[str, require_choice(cache(available_timezones))] = "UTC"
+    timezone: Annotated[str, require_choice(list_zone_names)] = "UTC"
     features: Annotated[dict[str, FeatureSettings], BeforeValidator(_expand_features)] | None = None
     exclude: Names = []  # noqa: RUF012
     show_values: Names = []  # noqa: RUF012

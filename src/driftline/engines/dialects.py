@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from driftline.config.time_zones import compute_offset_table
+
 
 @dataclass(frozen=True)
 class Dialect:
@@ -17,6 +19,13 @@ class Dialect:
     array_length_function: str = "cardinality"
     # Whether a scan turns its features into rows, so that it passes over the table once.
     unpivots_features: bool = True
+    # The item of `offsets` for the Unix time `seconds`: a binary search of `transitions` with the halving
+    # `steps`. The outer lambda evaluates `seconds` once.
+    offset_lookup: str = (
+        "cast('[{offsets}]' as integer[])[1 + list_transform([{seconds}], lambda instant: list_reduce("
+        "[{steps}], lambda low, step: "
+        "if(cast('[{transitions}]' as double[])[low + step] <= instant, low + step, low), 0))[1]]"
+    )
 
     def quote_literal(self, text: object) -> str:
         """Return `text` as a string literal."""
@@ -50,6 +59,19 @@ class Dialect:
         """Return a literal of a timestamp without a time zone."""
         return self.render_cast(self.quote_literal(moment), "timestamp")
 
+    def render_local_time(self, utc_timestamp: str, seconds: str, timezone: str) -> str:
+        """Return `utc_timestamp`, whose Unix time is `seconds`, as a timestamp in `timezone`."""
+        table = compute_offset_table(timezone)
+        offset = ",".join(map(str, table.offsets))
+        if table.transitions:
+            offset = self.offset_lookup.format(
+                seconds=seconds,
+                offsets=offset,
+                transitions=",".join(map(str, table.transitions)),
+                steps=", ".join(str(2**bit) for bit in reversed(range(len(table.transitions).bit_length()))),
+            )
+        return utc_timestamp if offset == "0" else f"({utc_timestamp} + ({offset}) * interval '1' second)"
+
     def render_column_definitions(self, column_types: Mapping[str, str]) -> str:
         """Return the column list of a `create table` statement."""
         return ", ".join(
@@ -66,7 +88,14 @@ class Dialect:
 
 
 DUCKDB = Dialect("duckdb", array_length_function="len", unpivots_features=False)
-POSTGRES = Dialect("postgres", type_names={"double": "double precision", "double[]": "double precision[]"})
+POSTGRES = Dialect(
+    "postgres",
+    type_names={"double": "double precision", "double[]": "double precision[]"},
+    offset_lookup=(
+        "(cast('{{{offsets}}}' as integer[]))"
+        "[1 + width_bucket(coalesce({seconds}, 0), cast('{{{transitions}}}' as double precision[]))]"
+    ),
+)
 SPARK = Dialect(
     "spark",
     identifier_quote="`",
@@ -74,5 +103,9 @@ SPARK = Dialect(
     literal_escapes=(("\\", "\\\\"), ("'", "\\'"), ("${", "$\\{")),
     type_names={"text": "string", "timestamp": "timestamp_ntz", "double[]": "array<double>"},
     broadcast_hint="/*+ broadcast({}) */",
+    offset_lookup=(
+        "array({offsets})[transform(array({seconds}), instant -> aggregate(array({steps}), 0, (low, step) -> "
+        "if(try_element_at(array({transitions}), low + step) <= instant, low + step, low)))[0]]"
+    ),
 )
 DIALECTS = {dialect.name: dialect for dialect in (DUCKDB, POSTGRES, SPARK)}

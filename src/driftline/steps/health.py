@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.config.durations import to_datetime
+from driftline.config.time_zones import load_zone
 from driftline.findings.health import ModelVerdict
 from driftline.health.coverage import Coverage, combine_versions
 from driftline.health.verdicts import assess_health, explain_status
@@ -107,7 +107,7 @@ def _create_state(run: Run, monitor: Monitor, coverage: Coverage, model: ModelVe
             shift_time(monitor.windows[-1].end, monitor.schedule.step, MAX_GATE_AGE_STEPS)
         )
         stale_at = (
-            local_time.replace(tzinfo=ZoneInfo(monitor.settings.timezone))
+            local_time.replace(tzinfo=load_zone(monitor.settings.timezone))
             .astimezone(UTC)
             .replace(tzinfo=None)
         )
