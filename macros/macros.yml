@@ -45,7 +45,7 @@ macros:
   - {name: convert_spark_instant, config: *hidden}
   - {name: count_cells, config: *hidden}
   - {name: count_cuts_below, config: *hidden}
-  - {name: count_word_gaps, config: *hidden}
+  - {name: count_matches, config: *hidden}
   - {name: create_or_replace_clone, config: *hidden}
   - {name: declare_cell_scans, config: *hidden}
   - {name: declare_scans, config: *hidden}
@@ -53,7 +53,7 @@ macros:
   - {name: default__cast_to_double, config: *hidden}
   - {name: default__cast_to_float32, config: *hidden}
   - {name: default__collate_by_code_point, config: *hidden}
-  - {name: default__count_word_gaps, config: *hidden}
+  - {name: default__count_matches, config: *hidden}
   - {name: default__format_exact_number, config: *hidden}
   - {name: default__format_number, config: *hidden}
   - {name: default__get_cte_hint, config: *hidden}
@@ -109,6 +109,7 @@ macros:
   - {name: postgres__cast_to_double, config: *hidden}
   - {name: postgres__cast_to_float32, config: *hidden}
   - {name: postgres__collate_by_code_point, config: *hidden}
+  - {name: postgres__count_matches, config: *hidden}
   - {name: postgres__format_exact_number, config: *hidden}
   - {name: postgres__format_number, config: *hidden}
   - {name: postgres__get_cte_hint, config: *hidden}
@@ -153,7 +154,7 @@ macros:
   - {name: select_side_rows, config: *hidden}
   - {name: select_stored, config: *hidden}
   - {name: spark__cast_to_float32, config: *hidden}
-  - {name: spark__count_word_gaps, config: *hidden}
+  - {name: spark__count_matches, config: *hidden}
   - {name: spark__format_exact_number, config: *hidden}
   - {name: spark__format_number, config: *hidden}
   - {name: spark__get_cte_hint, config: *hidden}

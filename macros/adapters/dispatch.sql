@@ -37,8 +37,8 @@
 {% macro matches_pattern(text, pattern) %}
     {% do return(adapter.dispatch("matches_pattern", "driftline")(text, driftline.quote_literal(pattern))) %}
 {% endmacro %}
-{% macro count_word_gaps(text) %}
-    {% do return(adapter.dispatch("count_word_gaps", "driftline")(text)) %}
+{% macro count_matches(text, pattern) %}
+    {% do return(adapter.dispatch("count_matches", "driftline")(text, pattern)) %}
 {% endmacro %}
 {% macro get_cte_hint(should_rescan) %}
     {% do return(adapter.dispatch("get_cte_hint", "driftline")(should_rescan)) %}

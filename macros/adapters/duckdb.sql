@@ -51,9 +51,9 @@
 {#- Whether a regular expression matches anywhere in the text. -#}
 {% macro default__matches_pattern(text, pattern) -%} regexp_matches({{ text }}, {{ pattern }}) {%- endmacro %}
 
-{#- The number of runs of white space. -#}
-{% macro default__count_word_gaps(text) -%}
-    (array_length(regexp_split_to_array({{ text }}, '\s+'), 1) - 1)
+{#- The number of matches of a regular expression, which is not quoted and does not match empty text. -#}
+{% macro default__count_matches(text, pattern) -%}
+    len(regexp_extract_all({{ text }}, {{ driftline.quote_literal(pattern) }}))
 {%- endmacro %}
 
 {#- What precedes the body of a CTE that is read once per feature. -#}

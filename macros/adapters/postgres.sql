@@ -82,6 +82,12 @@
 
 {% macro postgres__matches_pattern(text, pattern) -%}({{ text }} ~ {{ pattern }}) {%- endmacro %}
 
+{#- Characters outside ASCII become escapes, because the database's encoding may lack them. -#}
+{% macro postgres__count_matches(text, pattern) -%}
+    {%- set escaped = driftline.quote_literal(pattern.encode("ascii", "backslashreplace").decode()) -%}
+    (array_length(regexp_split_to_array({{ text }}, {{ escaped }}), 1) - 1)
+{%- endmacro %}
+
 {% macro postgres__sum_squares(vector) -%}
     (
         select coalesce(sum(case when abs(item) < 1e-150 then 0 else coalesce(item * item, 'NaN') end), 0)

@@ -70,7 +70,9 @@
 
 {% macro spark__matches_pattern(text, pattern) -%} regexp_like({{ text }}, {{ pattern }}) {%- endmacro %}
 
-{% macro spark__count_word_gaps(text) -%} regexp_count({{ text }}, '\\s+') {%- endmacro %}
+{% macro spark__count_matches(text, pattern) -%}
+    regexp_count({{ text }}, {{ driftline.quote_literal(pattern) }})
+{%- endmacro %}
 
 {% macro spark__get_cte_hint(should_rescan) %} {% do return("") %} {% endmacro %}
 

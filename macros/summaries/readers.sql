@@ -28,8 +28,8 @@
 {%- endmacro %}
 
 {% macro read_word_count(column, monitor, side) -%}
-    {%- set padded = "(' ' || " ~ driftline.cast_to_text(column.sql) ~ " || ' ')" -%}
-    {{ driftline.cast_to_double("nullif(" ~ driftline.count_word_gaps(padded) ~ " - 1, 0)") }}
+    {%- set text, pattern = driftline.cast_to_text(column.sql), driftline.get_constants().WORD_PATTERN -%}
+    {{ driftline.cast_to_double("nullif(" ~ driftline.count_matches(text, pattern) ~ ", 0)") }}
 {%- endmacro %}
 
 {% macro read_is_empty(column, monitor, side) -%}

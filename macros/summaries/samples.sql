@@ -88,7 +88,7 @@
         {%- endset %}
         {% set value -%}
             {%- if trait == "length" -%} length({{ text }})
-            {%- elif trait == "word_gaps" -%} {{ driftline.count_word_gaps(text) }}
+            {%- elif trait == "word_gaps" -%} {{ driftline.count_matches(text, "\\s+") }}
             {%- else -%}
                 case
                     {%- for form in constants.TEXT_FORMS %}

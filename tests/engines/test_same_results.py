@@ -11,6 +11,7 @@ from cases import CASES, select_rows, select_x
 from hosted import HostedProject, execute
 from personal_data import MARKS, draw_people
 from project import REPOSITORY, DbtProject, EmbeddedProject
+from rich_columns import draw_chinese_reviews
 from time_feeds import DAILY, FEEDS, select_times
 from varied_monitors import load_varied_monitors
 
@@ -64,6 +65,7 @@ HAZARDS = {
         *[select_rows(x=("integer", [2, 3, 4]), size=("double", [1e19, "Infinity", 2.5e-9]))] * 2,
         {"segments": ["size"], "features": ["x"], "entity_column": "size"},
     ),
+    "chinese": (draw_chinese_reviews(1), draw_chinese_reviews(2, 2), {"features": {"review": "text"}}),
     "personal": tuple(draw_people(seed, 300, has_emails_in_coupons=seed == 2) for seed in (1, 2)),
     "wide": (*[select_rows(**{f"f{n}": ("integer", [0, n]) for n in range(1, 111)})] * 2, {"features": None}),
 }

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from rich_columns import DERIVED, WORDS, draw_rich_rows
+from rich_columns import DERIVED, WORDS, draw_chinese_reviews, draw_rich_rows
 from scipy.stats import ks_2samp
 
 REFERENCE, PRODUCTION = draw_rich_rows(1, 1500), draw_rich_rows(2)
@@ -80,6 +80,11 @@ CASES = {
 @pytest.fixture(scope="module")
 def reports(shared_project):
     pairs = {name: (REFERENCE, *case[:2]) for name, case in CASES.items()}
+    pairs["chinese"] = (
+        draw_chinese_reviews(1),
+        draw_chinese_reviews(2, repeat_count=2),
+        {"features": {"review": "text"}, "time_column": None, "window": None},
+    )
     shared_project.run(
         shared_project.load_monitors(pairs, time_column="at", window="1 day", adversarial=False)
     )
@@ -109,6 +114,15 @@ def test_a_derived_score_matches_scipy(reports, feature, compute):
     assert row["drift_score"] == pytest.approx(ks_2samp(expected, compute(PRODUCTION)).statistic, abs=1e-12)
     bins = reports["drift_distributions"].query("monitor == 'healthy' and feature == @feature")
     assert bins["bin_upper"].max() == pytest.approx(expected.max())
+
+
+def test_word_count_counts_each_character_of_a_script_without_spaces(reports):
+    is_word_count = "monitor == 'chinese' and feature == 'review.word_count'"
+    reference_counts = draw_chinese_reviews(1)["review"].str.len() - len("ok ") + 1
+    production_counts = 2 * (draw_chinese_reviews(2)["review"].str.len() - len("ok ") + 1)
+    [score] = reports["drift_features"].query(is_word_count)["drift_score"]
+    assert score == pytest.approx(ks_2samp(reference_counts, production_counts).statistic)
+    assert reports["drift_distributions"].query(is_word_count)["bin_upper"].max() == reference_counts.max()
 
 
 def test_declared_features_count_once_and_default_checks_do_not(reports):

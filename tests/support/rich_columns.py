@@ -19,6 +19,14 @@ DERIVED = {
 }
 
 
+def draw_chinese_reviews(seed, repeat_count=1):
+    """Return reviews that consist of Chinese characters and one Latin word, `repeat_count` times."""
+    rng = np.random.default_rng(seed)
+    characters = list("质量很好物流快价格便宜不满意\U00020bb7")
+    texts = ["".join(rng.choice(characters, rng.integers(8, 20))) + "ok " for _ in range(200)]
+    return pd.DataFrame({"review": [text * repeat_count for text in texts]})
+
+
 def draw_rich_rows(seed, row_count=600, other_topic_share=0.0):
     rng = np.random.default_rng(seed)
     is_other = rng.random(row_count) < other_topic_share

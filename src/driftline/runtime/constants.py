@@ -14,6 +14,7 @@ from driftline.planning.bins import *  # noqa: F403
 from driftline.planning.sampling import CONTENT_LENGTH, CONTENT_ROWS_PER_BUCKET, PRODUCTION_ROWS_PER_BUCKET  # noqa: F401
 from driftline.planning.text_profiles import PROFILED_LENGTH, TEXT_FORMS  # noqa: F401
 from driftline.statistics.tasks import MAX_MAGNITUDE  # noqa: F401
+from driftline.statistics.tokens import UNSPACED_RANGES
 
 # Separates the names in an aggregated list of features.
 NAME_SEPARATOR = "\x1f"
@@ -23,6 +24,8 @@ HASH_RANGE = 2**52
 ROW_HASH_MODULUS, GROUP_HASH_MODULUS = 4_294_967_291, 9_007_199_254_740_881
 # Rows are split by hash into this many groups, whose sizes show how many rows are copies.
 HASH_GROUP_COUNT = 64
+# One word. In a script without spaces, each character counts as one.
+WORD_PATTERN = rf"[{UNSPACED_RANGES}]|[^\s{UNSPACED_RANGES}]+"
 
 # For engines whose own parser fails on malformed text, or guesses: a real date with an optional time,
 # and a date and time with an offset.

@@ -23,9 +23,10 @@ MAX_WORD_LENGTH = 24
 MIN_WORD_Z_SCORE = 2.0
 
 # Scripts without spaces between words: Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
-_UNSPACED_CHARACTER = re.compile(
-    "[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]"
+UNSPACED_RANGES = (
+    "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 )
+_UNSPACED_CHARACTER = re.compile(f"[{UNSPACED_RANGES}]")
 _CJK_PUNCTUATION = re.compile("[\u3001\u3002\uff01\uff0c\uff1b\uff1f]")
 _ENCLOSING_PUNCTUATION = ".,;:!?()[]{}\"'*\u00a1\u00ab\u00bb\u00bf\u2018\u2019\u201c\u201d\u2026\u300c\u300d"
 
