@@ -43,7 +43,7 @@ def stage_csv(
                 return f"row {record.index + 1}" if is_sheet else f"line {record.line_number}"
         return f"data row {row_index + 1}"
 
-    return StagedRows(label, sql, describe_row, None if is_sheet else layout.delimiter)
+    return StagedRows(label, sql, describe_row, None if is_sheet else layout.delimiter, layout.warnings)
 
 
 def _select_cells(path: Path, layout: CsvLayout, skip_count: int) -> str:

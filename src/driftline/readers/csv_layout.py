@@ -39,6 +39,7 @@ class CsvLayout:
 
     delimiter: str
     header: Record
+    warnings: tuple[str, ...]
 
 
 def read_records(path: Path, label: str, delimiter: str, *, strict: bool = False) -> Iterator[Record]:
@@ -71,12 +72,12 @@ def detect_layout(path: Path, label: str, delimiters: tuple[str, ...] = DELIMITE
     below = [record for record in samples[delimiter] if record.index > header.index]
     if below and _is_second_header(header, below[0], below[1:]):
         raise InputError(
-            f"{label}, line {below[0].line_number}: this row has words above columns of numbers, so it looks "
-            f"like a second header. Keep only the row that has the column names: this one or line "
+            f"{label}, line {below[0].line_number}: this row holds words unlike the values below it, so it "
+            "looks like a second header. Keep only the row that has the column names: this one or line "
             f"{header.line_number}."
         )
     check_unique_names(location, filter(None, header.cells))
-    return CsvLayout(delimiter, header)
+    return CsvLayout(delimiter, header, tuple(_describe_unnamed_columns(location, header, below)))
 
 
 def _read_sample(path: Path, label: str, delimiter: str) -> list[Record]:
@@ -117,16 +118,31 @@ def _find_header(records: list[Record]) -> Record:
 
 
 def _is_second_header(header: Record, candidate: Record, body: list[Record]) -> bool:
-    """Return whether `candidate` holds distinct words that `body` does not repeat, some above numbers."""
+    """Return whether `candidate` holds distinct words that are unlike the values of `body`."""
     names = [cell for cell in candidate.cells if cell not in ("NA", *MISSING_MARKERS, *PLACEHOLDERS)]
-    if len(set(names)) < header.filled_width or not all(name[0].isalpha() for name in names):
+    if len(set(names)) < header.filled_width or not all(name[0].isidentifier() for name in names):
         return False
-    numeric_column_count = 0
-    for index, name in enumerate(candidate.cells):
-        cells = [cell for record in body for cell in record.cells[index : index + 1] if cell]
-        if name in cells:
-            return False
-        numeric_column_count += sum(bool(NUMERIC_CELL.fullmatch(cell)) for cell in cells) > len(cells) / 2
+    columns = [
+        Counter(cell for record in body for cell in record.cells[index : index + 1] if cell)
+        for index in range(len(candidate.cells))
+    ]
+    if any(name in column for name, column in zip(candidate.cells, columns, strict=True)):
+        return False
+    numeric_column_count = sum(
+        sum(bool(NUMERIC_CELL.fullmatch(cell)) for cell in column.elements()) > column.total() / 2
+        for column in columns
+    )
     # One word above numbers may be a stray value, unless the header only numbers the columns, as in X1, X2.
-    is_numbered = len(header.cells) > 1 and all(cell[-1:].isdigit() for cell in header.cells)
-    return numeric_column_count >= (1 if is_numbered else 2)
+    if len(header.cells) > 1 and all(cell[-1:].isdigit() for cell in header.cells):
+        return numeric_column_count > 0 or all(min(column.values(), default=0) > 1 for column in columns)
+    return numeric_column_count > 1
+
+
+def _describe_unnamed_columns(location: str, header: Record, body: list[Record]) -> Iterator[str]:
+    """The first column is exempt, because pandas and R write row numbers there without a name."""
+    for index, name in enumerate(header.cells):
+        if index and not name and any(any(record.cells[index : index + 1]) for record in body):
+            yield (
+                f"{location}: column {index + 1} has values but no name in this header, so it is ignored. "
+                "Name it, or remove the rows above the real header."
+            )

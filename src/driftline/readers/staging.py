@@ -24,6 +24,9 @@ class StagedRows:
     delimiter: str | None = None
     """The cell separator, if the rows come from a CSV file."""
 
+    warnings: tuple[str, ...] = ()
+    """What parsing left out."""
+
 
 def locate_cell(connection: DuckDBPyConnection, parts: Sequence[StagedRows], column: str, value: str) -> str:
     """Return the file and position of the first cell of `column` that equals `value`."""

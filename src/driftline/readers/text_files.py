@@ -39,6 +39,8 @@ def parse_files(
             stage = stage_json if file_format == "json" else stage_csv
             path = convert_to_utf8(path, file_label, temporary_directory, warn)
             part = stage(connection, path, file_label, temporary_directory)
+        for warning in part.warnings:
+            warn(warning)
         parts.append(part if file_format == "json" else remove_totals_row(connection, part, warn))
     if not any(connection.execute(f"select 1 from {part.sql} limit 1").fetchall() for part in parts):
         raise InputError(f"{label}: there are no rows below the header.")

@@ -1,4 +1,4 @@
-"""Removes a last row of totals."""
+"""Removes a last row of totals, and reports other rows that are labelled as totals."""
 
 import math
 import re
@@ -14,6 +14,8 @@ from driftline.readers.staging import StagedRows
 TOTAL_LABEL = re.compile(r"(?i)((grand|sub) ?)?(total[es]?|totaal|sum|summe|somme|suma|gesamt(summe)?) ?:?")
 # With fewer rows, a value equals the sum of the others by chance too often.
 MIN_SUMMED_ROW_COUNT = 3
+# A label is sought only in the leading columns, because a search of all cells is slow.
+LABEL_COLUMN_COUNT = 2
 
 
 def remove_totals_row(
@@ -28,10 +30,28 @@ def remove_totals_row(
         zip(map(DUCKDB.quote_identifier, get_column_types(connection, rows.sql)), cells, strict=True)
     )
     body = f"(from {rows.sql} limit {row_count - 1})"
-    if not (_has_total_label(connection, body, last_row) or _holds_sums(connection, body, last_row)):
-        return rows
-    warn(f"{rows.label}, {rows.describe_row(row_count - 1)}: this row holds totals, so it is ignored.")
-    return replace(rows, sql=body)
+    if _has_total_label(connection, body, last_row) or _holds_sums(connection, body, last_row):
+        warn(f"{rows.label}, {rows.describe_row(row_count - 1)}: this row holds totals, so it is ignored.")
+        rows = replace(rows, sql=body)
+    if (row_index := _find_total_label(connection, rows.sql, list(last_row))) is not None:
+        warn(
+            f"{rows.label}, {rows.describe_row(row_index)}: this row is labelled as a total, which may "
+            "also be a category, so it is read as data. Remove such rows if they summarize others."
+        )
+    return rows
+
+
+def _find_total_label(connection: DuckDBPyConnection, sql: str, columns: list[str]) -> int | None:
+    """Return the index of the first row that has a label such as `Subtotal`."""
+    pattern = DUCKDB.quote_literal(TOTAL_LABEL.pattern)
+    has_label = " or ".join(
+        f"regexp_full_match({column}, {pattern})" for column in columns[:LABEL_COLUMN_COUNT]
+    )
+    row = connection.execute(
+        f"select row_index from (select row_number() over () - 1 as row_index, {has_label} as has_label"
+        f" from {sql}) where has_label limit 1"
+    ).fetchone()
+    return int(row[0]) if row else None
 
 
 def _has_total_label(connection: DuckDBPyConnection, body: str, last_row: dict[str, str | None]) -> bool:

@@ -89,6 +89,8 @@ def test_variant_gives_the_rows_of_the_clean_file(read_text, name):
     [
         "X1,X2\nage,income\n31,1.5\n45,2.5\n",
         "X1,X2\nage,city\n31,Paris\n45,Rome\n",
+        "X1,X2\n_id,age\n1,31\n2,45\n",
+        "X1,X2\ncity,plan\n" + "Paris,free\nRome,paid\n" * 2,
         "0,1\nage,city\n31,Paris\n45,Rome\n",
         ",X1,X2,Y\nID,limit,sex,default\n1,200,f,0\n2,NA,m,1\n",
         "person,person,home\nage,income,city\n31,1.5,Paris\n45,2.5,Rome\n",
@@ -104,6 +106,36 @@ def test_second_header_is_rejected_with_its_line(read_text, text):
 )
 def test_words_in_the_first_row_are_not_a_second_header(read_text, first_line):
     assert len(read_text(f"a,b,city\n{first_line}\n1,2,Rome\n3,4,Rome\n").rows) == 3
+
+
+def test_unique_first_row_among_unique_texts_is_not_a_second_header(read_text):
+    assert len(read_text("q1,q2\ngood,fast\nbad,slow\nfair,slow\n").rows) == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "column_number"),
+    [("city,,price\nRome,2,3.5\n", 2), ("Report,Sales,\nDate,2024-03-01,\ncity,size,price\nRome,2,3\n", 3)],
+)
+def test_unnamed_column_with_values_gives_a_warning(read_text, text, column_number):
+    assert f"data.csv, line 1: column {column_number} has values but no name" in read_text(text).warnings[0]
+
+
+@pytest.mark.parametrize("text", [SAME_AS_CLEAN["row_numbers"], CLEAN.replace("\n", ",\n")])
+def test_row_numbers_and_empty_unnamed_columns_give_no_warning(read_text, text):
+    assert read_text(text).warnings == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "line_number"),
+    [
+        ("Total,3\na,1\nb,2\n", 2),
+        ("a,1\nb,2\nTotal,3\nSource: finance,\n", 4),
+        ("a,1\nSubtotal,1\nb,2\nSubtotal,2\nTotal,3\n", 3),
+    ],
+)
+def test_total_label_before_the_last_row_gives_a_warning(read_text, lines, line_number):
+    warning = read_text("name,count\n" + lines).warnings[-1]
+    assert f"data.csv, line {line_number}: this row is labelled as a total" in warning
 
 
 def test_header_of_integers_below_a_title(read_text):
