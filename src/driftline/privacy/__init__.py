@@ -1,0 +1,1 @@
+"""The privacy rule: which values of the user's data may appear in tables, files, messages and logs."""
