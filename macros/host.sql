@@ -51,6 +51,11 @@
     ) %}
 {% endmacro %}
 
+{#- SQL that holds a personal value becomes a placeholder, so that compiled files and logs do not have it. -#}
+{% macro hide_sql(sql, is_personal) %}
+    {% do return(driftline.get_run().engine.hide_sql(sql | string) if is_personal else sql) %}
+{% endmacro %}
+
 {% macro cast_to_text(expression) %}
     {% do return(driftline.get_host().dialect.render_cast(expression, "text") if execute else "") %}
 {% endmacro %}

@@ -26,7 +26,6 @@ macros:
   # The rest are internal.
   - {name: add_group_key, config: &hidden {docs: {show: false}}}
   - {name: add_scan, config: *hidden}
-  - {name: apply_scale, config: *hidden}
   - {name: assign_category_cells, config: *hidden}
   - {name: assign_numeric_cells, config: *hidden}
   - {name: build_model, config: *hidden}
@@ -37,6 +36,7 @@ macros:
   - {name: cast_to_number, config: *hidden}
   - {name: cast_to_text, config: *hidden}
   - {name: choose_by_feature, config: *hidden}
+  - {name: render_is_between, config: *hidden}
   - {name: render_is_in_range, config: *hidden}
   - {name: collate_by_code_point, config: *hidden}
   - {name: compute_density_ratio, config: *hidden}
@@ -91,6 +91,7 @@ macros:
   - {name: get_segment_id, config: *hidden}
   - {name: hash_columns, config: *hidden}
   - {name: hash_row, config: *hidden}
+  - {name: hide_sql, config: *hidden}
   - {name: join_text, config: *hidden}
   - {name: list_monitor_ids, config: *hidden}
   - {name: list_monitors, config: *hidden}
@@ -98,7 +99,6 @@ macros:
   - {name: list_parts, config: *hidden}
   - {name: list_report_columns, config: *hidden}
   - {name: make_double_array, config: *hidden}
-  - {name: mask_category, config: *hidden}
   - {name: matches_pattern, config: *hidden}
   - {name: materialization_drift_report_default, config: *hidden}
   - {name: materialization_drift_work_default, config: *hidden}

@@ -33,6 +33,7 @@ models:
   - {name: int_drift__reference_totals, config: *on}
   - {name: int_drift__scores, config: *on}
   - {name: int_drift__segments, config: *on}
+  - {name: int_drift__shown_categories, config: *on}
   - {name: int_drift__signals, config: *on}
   - {name: int_drift__splits, config: *on}
   - {name: int_drift__summaries, config: *on}

@@ -10,6 +10,7 @@ def model(dbt, session):
         dbt.ref("int_drift__scores"),
         dbt.ref("int_drift__reference_cells"),
         dbt.ref("int_drift__production_cells"),
+        dbt.ref("int_drift__shown_categories"),
         dbt.ref("int_drift__reference_sample"),
         dbt.ref("int_drift__production_sample"),
         dbt.ref("int_drift__content_tests"),

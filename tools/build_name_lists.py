@@ -1,4 +1,4 @@
-"""Writes the lists of given and family names in src/driftline/privacy/data from Faker's locales.
+"""Writes the lists of names and of common words in src/driftline/privacy/data from Faker's locales.
 
 Importing every locale takes 30 times as long as reading the lists, and a fixed list masks the same values
 wherever Driftline is installed. Run it with: uv run --with faker tools/build_name_lists.py
@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from importlib.metadata import distribution
 
 from faker.providers import person
+from faker.providers.lorem import en_US as english
 
 from driftline.privacy.personal_names import DATA_DIRECTORY, split_words
 
@@ -31,11 +32,16 @@ def list_names(attribute_part: str) -> Iterator[str]:
 
 
 def main() -> None:
-    for file_name, attribute_part in (("given_names.txt", "first_"), ("family_names.txt", "last_")):
-        names = sorted(set(list_names(attribute_part)))
-        (DATA_DIRECTORY / file_name).write_text("\n".join(names) + "\n", encoding="utf-8")
+    common_words = set(english.Provider.word_list).union(*english.Provider.parts_of_speech.values())
+    lists = {
+        "given_names": set(list_names("first_")),
+        "family_names": set(list_names("last_")),
+        "common_words": set(filter(str.islower, common_words)),
+    }
+    for name, words in lists.items():
+        (DATA_DIRECTORY / f"{name}.txt").write_text("\n".join(sorted(words)) + "\n", encoding="utf-8")
     license_text = distribution("faker").read_text("licenses/LICENSE.txt")
-    credit = "The names in this directory come from the Python package Faker, under this license:"
+    credit = "The lists in this directory come from the Python package Faker, under this license:"
     (DATA_DIRECTORY / "LICENSE").write_text(f"{credit}\n\n{license_text}", encoding="utf-8")
 
 

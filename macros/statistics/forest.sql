@@ -33,10 +33,10 @@
                 when
                     {{ "v" ~ column.index ~ " is null" if node.matches_missing else "false" }}
                     {%- if node.threshold is not none %}
-                        or v{{ column.index }} <= {{ render_double(column.scale_sampled(node.threshold)) }}
+                        or v{{ column.index }} <= {{ render_double(node.threshold) }}
                     {%- endif %}
                     {%- for category in node.categories %}
-                        or v{{ column.index }} = {{ render_double(column.scale_sampled(category)) }}
+                        or v{{ column.index }} = {{ render_double(category) }}
                     {%- endfor %}
                 then {{ loop([node.matched]) }}
                 else {{ loop([node.unmatched]) }}

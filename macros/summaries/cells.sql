@@ -31,14 +31,12 @@
             {%- set own, range = driftline[feature.type.cell_macro](feature, side), reference_ranges.get(
                 feature.feature_id
             ) -%}
-            {%- do own.update(label=driftline.mask_category(feature, side, range)) -%}
+            {#- A masked column's text never leaves the scan. An ordered feature has only the mark 'unreadable'. -#}
+            {%- if feature.is_masked and not feature.type.is_ordered -%}
+                {%- do own.update(label=driftline.cast_to_text("null")) -%}
+            {%- endif -%}
             {%- if range and feature.type.is_ordered -%}
-                {%- do own.update(
-                    is_outside="value not between "
-                    ~ driftline.render_double(range.lowest)
-                    ~ " and "
-                    ~ driftline.render_double(range.highest)
-                ) -%}
+                {%- do own.update(is_outside="not " ~ driftline.render_is_between(feature, range)) -%}
             {%- endif -%}
             {%- for name in own -%}
                 {%- do terms[name].update({feature.feature_id: own[name]}) -%}
@@ -51,18 +49,12 @@
                 cast(segment_id as bigint) as segment_id,
                 cast(bucket as bigint) as bucket,
                 cast(case when abs(cell) > {{ last_cell }} then sign(cell) * {{ last_cell }} else cell end as bigint) as cell,
-                {{ driftline.choose_by_feature(terms.label | list, terms.label, "category") }} as category,
+                {{ driftline.choose_by_feature(terms.cell | list, terms.label, "category") }} as category,
                 low,
                 high,
                 cast(row_count as bigint) as row_count,
                 cast(outside_count as bigint) as outside_count
-            from (
-                select *
-                {%- if side.name == "reference" and features | selectattr("is_masked_if_varied") | list %},
-                    dense_rank() over (partition by feature_id, cell is null order by cell) as cell_rank
-                {%- endif %}
-                from ({{ driftline.count_cells(monitor, side, features, terms) }}) as cells
-            ) as ranked
+            from ({{ driftline.count_cells(monitor, side, features, terms) }}) as cells
         {% endcall %}
     {%- endfor -%}
 {% endmacro %}
@@ -179,27 +171,12 @@
     {%- endif -%}
 {%- endmacro %}
 
-{#- A cell's category, or NULL where the privacy rule hides it. The reference's cells decide whether a column
-    has too many values to show, and production follows them. -#}
-{% macro mask_category(feature, side, reference_range) -%}
-    {%- set constants = driftline.get_constants() -%}
-    {%- if feature.type.is_ordered or feature.is_shown -%} category
-    {%- elif feature.is_masked or (reference_range and not reference_range.has_labels) -%}
-        {{ driftline.cast_to_text("null") }}
-    {%- else -%}
-        case
-            when
-                not {{ driftline.matches_pattern("category", constants.PERSONAL_VALUE_PATTERN) }}
-                {%- if side.name == "reference" and feature.is_masked_if_varied %}
-                    and (
-                        max(cell_rank) over (partition by feature_id) <= {{ constants.MAX_SHOWN_CATEGORIES }}
-                        or max(length(category)) over (partition by feature_id)
-                        <= {{ constants.MAX_CODE_LENGTH }}
-                    )
-                {%- endif %}
-            then category
-        end
-    {%- endif -%}
+{#- The condition that a feature's `value` is in a range of its values. -#}
+{% macro render_is_between(feature, range) -%}
+    {%- set bounds = (
+        driftline.render_double(range.lowest) ~ " and " ~ driftline.render_double(range.highest)
+    ) -%}
+    value between {{ driftline.hide_sql(bounds, feature.is_personal) }}
 {%- endmacro %}
 
 {#- A feature type's `cell_macro` returns the expressions for a row's `value` and, if it has one, its `category`,
@@ -208,7 +185,7 @@
     {% set value = driftline.encode_value(feature.column, side, side.name == "production") %}
     {% do return(
         {
-            "value": driftline.apply_scale(value, feature.scale),
+            "value": value,
             "category": driftline.cast_to_category(feature.column, side),
             "cell": "case when category is not null then "
             ~ driftline.encode_category("category")
@@ -220,8 +197,8 @@
 {% macro assign_numeric_cells(feature, side) %}
     {% set number = driftline.cast_to_number(feature.column, side) %}
     {% set terms = {
-        "value": driftline.apply_scale(number, feature.scale),
-        "cell": driftline.get_cell_index(feature.grid, "value"),
+        "value": number,
+        "cell": driftline.get_cell_index(feature),
     } %}
     {% if feature.has_categories(side) %}
         {% set category -%}

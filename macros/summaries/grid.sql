@@ -1,15 +1,19 @@
-{#- A value's cell in a numeric feature's grid, as a double. Cells widen with the distance from the
+{#- The cell of `value` in a numeric feature's grid, as a double. Cells widen with the distance from the
     reference's centre, so any range of values fits, and none spans zero. The formula never decreases,
     which is all that an exact D needs. -#}
-{% macro get_cell_index(grid, value) -%}
+{% macro get_cell_index(feature) -%}
+    {%- set grid, value = feature.grid, "value" -%}
     {%- set offset = value ~ " - " ~ driftline.render_double(grid.centre) -%}
     {%- set scale = driftline.render_double(grid.scale) -%}
     {%- set distance -%}
         {{ grid.resolution }} * (ln({{ scale }} + abs({{ offset }})) - ln({{ scale }}))
     {%- endset -%}
     {%- set coarse_cell = "(sign(" ~ offset ~ ") * " ~ driftline.round_up(distance) ~ ")" -%}
-    {{ coarse_cell }} + sign({{ value }})
-    {%- if grid.clusters %} + {{ driftline.count_cuts_below(grid.clusters, value, coarse_cell) }} {% endif -%}
+    {%- set cell -%}
+        {{ coarse_cell }} + sign({{ value }})
+        {%- if grid.clusters %} + {{ driftline.count_cuts_below(grid.clusters, value, coarse_cell) }} {% endif -%}
+    {%- endset -%}
+    {{ driftline.hide_sql(cell, feature.is_personal) }}
 {%- endmacro %}
 
 {#- The number of extra cuts below the value. A lookup by its coarse cell finds the nearest cluster below. -#}

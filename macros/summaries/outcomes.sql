@@ -22,21 +22,21 @@
                 {%- for column in monitor.list_columns("segment") %}
                     , {{ driftline.get_segment_id(column, side) }} as segment_{{ column.index }}
                 {%- endfor %}
-                {#- A constant may be a personal number, so compiled SQL holds it scaled. -#}
+                {%- set is_personal = (
+                    prediction in monitor.personal_columns or target in monitor.personal_columns
+                ) %}
                 {%- for name, value in task.constants.items() %}
-                    ,
-                    {{ driftline.render_double(value * constants.MASKING_SCALE) }}
-                    / {{ driftline.render_double(constants.MASKING_SCALE) }} as {{ name }}
+                    , {{ driftline.hide_sql(driftline.render_double(value), is_personal) }} as {{ name }}
                 {%- endfor %}
             from ({{ driftline.select_side_rows(monitor, side, columns) }}) as side_rows
         ) as encoded
     where abs(predicted) < {{ constants.MAX_MAGNITUDE }}
 {%- endmacro %}
 
-{#- The task's terms, summed over `outcomes` by bucket and by its keys. Classes are scaled as in samples.
+{#- The task's terms, summed over `outcomes` by bucket and by its keys.
     Among unlabelled rows, only the predicted class and the counts have a meaning. -#}
 {% macro select_outcome_sums(monitor, segment_id) -%}
-    {%- set task, scale = monitor.task, driftline.get_constants().MASKING_SCALE -%}
+    {%- set task = monitor.task -%}
     {%- set sums = [] -%}
     {%- for name in task.terms_sql -%} {%- do sums.append("sum(" ~ name ~ ")") -%} {%- endfor -%}
     select
@@ -44,8 +44,8 @@
         bucket,
         cast(null as bigint) as window_id,
         is_labelled,
-        {{ driftline.apply_scale("predicted_class", scale) }} as predicted_class,
-        {{ driftline.apply_scale("actual_class", scale) }} as actual_class,
+        predicted_class,
+        actual_class,
         calibration_bin,
         {{ driftline.make_double_array(sums) }} as sums,
         {{ driftline.cast_to_double("null") }} as roc_auc,

@@ -63,8 +63,7 @@
 {#- A value as samples hold it. -#}
 {% macro encode_sampled_value(column, side, hashes_text=false) -%}
     {%- if column.role == "segment" -%} {{ driftline.cast_to_double(driftline.get_segment_id(column, side)) }}
-    {%- else -%}
-        {{ driftline.apply_scale(driftline.encode_value(column, side, hashes_text), column.sample_scale) }}
+    {%- else -%} {{ driftline.encode_value(column, side, hashes_text) }}
     {%- endif -%}
 {%- endmacro %}
 

@@ -71,17 +71,6 @@
     {{ driftline.cast_to_double(driftline.hash_columns([text])) }}
 {%- endmacro %}
 
-{#- A double times the scale that keeps personal numbers out of work tables. Underflow is an error on PostgreSQL. -#}
-{% macro apply_scale(number, scale) -%}
-    {%- if scale == 1 -%} {{ number }}
-    {%- else -%}
-        (
-            case when abs({{ number }}) < 1e-280 then 0 else {{ number }} end
-            * {{ driftline.render_double(scale) }}
-        )
-    {%- endif -%}
-{%- endmacro %}
-
 {#- A segment's id, which is never WHOLE_TABLE. -#}
 {% macro get_segment_id(column, side) -%}
     {%- set category = "coalesce('=' || " ~ driftline.cast_to_category(column, side) ~ ", '')" -%}

@@ -1,14 +1,9 @@
 -- One row per monitor and column.
+{% set masked_ids = [] %}
+{% for monitor in driftline.list_monitors("monitors") %}
+    {% do masked_ids.extend(monitor.features | selectattr("is_masked") | map(attribute="feature_id")) %}
+{% endfor %}
 with
-    -- The reference's cells have no text if a feature has too many categories to show.
-    unlabelled as (
-        select feature_id
-        from {{ ref("int_drift__reference_cells") }}
-        where cell is not null
-        group by feature_id
-        having count(category) = 0
-    ),
-
     checked as (
         select distinct monitor, lower(feature) as feature
         from {{ ref("drift_features") }}
@@ -19,9 +14,8 @@ with
         select
             features.*,
             features.was_checked or checked.feature is not null as has_had_verdict,
-            features.is_masked or (not is_ordered and unlabelled.feature_id is not null) as hides_values
+            feature_id in ({{ masked_ids | join(", ") or "null" }}) as hides_values
         from {{ ref("int_drift__features") }} as features
-        left join unlabelled on unlabelled.feature_id = features.feature_id
         left join checked on checked.monitor = features.monitor and checked.feature = lower(features.feature)
     )
 

@@ -5,6 +5,13 @@ select {{ driftline.list_report_columns() }}
 where 1 = 0
 {% for monitor in driftline.list_monitors() if monitor.name in run.weightings %}
         {% set weighting, side = run.weightings[monitor.name], monitor.reference %}
+        {% set id = driftline.cast_to_category(weighting.id_column, side) %}
+        {% if monitor.privacy.is_redacted(weighting.id_column.name) %}
+            {% set id = "'value ' || " ~ driftline.cast_to_text("row_number() over (order by " ~ id ~ ")") %}
+        {% endif %}
+        {% set ratio = driftline.hide_sql(
+            driftline.compute_density_ratio(weighting), monitor.personal_indexes
+        ) %}
     union all
     select *
     from
@@ -12,16 +19,14 @@ where 1 = 0
             with
                 encoded as (
                     select
-                        {{ driftline.cast_to_category(weighting.id_column, side) }} as id
+                        {{ id }} as id
                         {%- for column in weighting.columns + [weighting.key] %}
                             , {{ driftline.encode_sampled_value(column, side) }} as v{{ column.index }}
                         {%- endfor %}
                     from ({{ driftline.select_side_rows(monitor, side, monitor.columns) }}) as side_rows
                 ),
 
-                ratios as (
-                    select id, {{ driftline.compute_density_ratio(weighting) }} as weight from encoded
-                ),
+                ratios as (select id, {{ ratio }} as weight from encoded),
 
                 totals as (
                     select

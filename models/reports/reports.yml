@@ -297,6 +297,14 @@ models:
       - {name: weighted_for, data_type: timestamp, description: End of the window that the weights aim at.}
       - *computed
 
+  - name: drift_redactions
+    config: {<<: *on, meta: {replaces: table, keeps_computed_at: true}}
+    description: One row per monitor and column that drift_redact has named. Later runs keep these columns masked.
+    columns:
+      - *monitor
+      - {name: column_name, data_type: text, description: "The column's name, in lower case."}
+      - {name: computed_at, data_type: timestamp, description: "Start of the run that first redacted it, in UTC."}
+
   - name: drift_runs
     config: {<<: *on, meta: {replaces: nothing, includes_failures: true}}
     description: One row per run and monitor. This model fails, after it is written, if a monitor has failed.

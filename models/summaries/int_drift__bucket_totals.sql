@@ -24,9 +24,7 @@
     {% set side, outcomes = monitor.production, monitor.list_columns("prediction", "target") %}
     {% set minimums = [] %}
     {% for column in monitor.possible_counters %}
-        {% do minimums.append(
-            driftline.apply_scale("min(minimum_" ~ column.index ~ ")", column.sample_scale)
-        ) %}
+        {% do minimums.append("min(minimum_" ~ column.index ~ ")") %}
     {% endfor %}
     {% set presence_flags = [] %}
     {% for column in monitor.presence_columns %}

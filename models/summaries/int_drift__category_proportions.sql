@@ -1,18 +1,20 @@
 -- One row per categorical feature, segment, window and category. Missing is a category, with no cell.
--- Beyond the reference's commonest, the categories that a window lacks share one row, which changes neither
--- TVD
--- nor the Jensen-Shannon distance. A masked category has a cell and no text.
+-- Beyond the reference's commonest, the categories that a window lacks share one row, which changes
+-- neither TVD nor the Jensen-Shannon distance. A masked category has a cell and no text.
 -- It waits for the model that enforces the limit on categories.
 -- depends_on: {{ ref("int_drift__ecdf_gaps") }}
 {% set constants = driftline.get_constants() %}
 with
     features as (
-        select feature_id, monitor_id, role
+        select feature_id, monitor_id, role, is_shown
         from {{ ref("int_drift__features") }}
         where not is_ordered and monitor_id in ({{ driftline.list_monitor_ids() }})
     ),
 
     windows as (select monitor_id, window_id, first_bucket, baseline_id from {{ ref("int_drift__windows") }}),
+
+    -- The text of these cells is shown if a side has enough rows. All cells of a named column are shown.
+    shown as (select feature_id, cell, min_row_count from {{ ref("int_drift__shown_categories") }}),
 
     -- A target that has not arrived yet is no category.
     reference as (
@@ -21,12 +23,13 @@ with
             cells.feature_id,
             segment_id,
             baseline_id,
-            coalesce(cell, {{ constants.MISSING_CATEGORY_CELL }}) as cell,
-            category,
+            coalesce(cells.cell, {{ constants.MISSING_CATEGORY_CELL }}) as cell,
+            case when is_shown or row_count >= min_row_count then category end as category,
             row_count
         from {{ ref("int_drift__baseline_cells") }} as cells
         inner join features on features.feature_id = cells.feature_id
-        where cell is not null or features.role <> 'target'
+        left join shown on shown.feature_id = cells.feature_id and shown.cell = cells.cell
+        where cells.cell is not null or features.role <> 'target'
     ),
 
     production as (
@@ -94,11 +97,16 @@ with
             baseline_id,
             window_id,
             cell,
-            listed.category,
+            case
+                when is_shown or production_count >= min_row_count or reference.category is not null
+                then listed.category
+            end as category,
             production_count,
             coalesce(reference.row_count, 0) as reference_count,
             reference_rank
         from listed
+        inner join features using (feature_id)
+        left join shown using (feature_id, cell)
         left join reference using (feature_id, segment_id, baseline_id, cell)
         left join commonest using (feature_id, baseline_id, cell)
     ),

@@ -31,8 +31,8 @@
                 {% set range, number = ranges[feature.feature_id], driftline.cast_to_number(
                     feature.column, side, keeps_nan=true
                 ) %}
-                {% set expressions = {"value": driftline.apply_scale(number, feature.scale)} %}
-                {% if feature.column.is_integer and range.has_rounded_integers(feature.scale) %}
+                {% set expressions = {"value": number} %}
+                {% if feature.column.is_integer and range.has_rounded_integers %}
                     {% do expressions.update(
                         remainder=driftline.cast_to_double(
                             "cast(c"
@@ -44,15 +44,8 @@
                     ) %}
                 {% endif %}
                 {% do parts.extend(driftline.list_parts(monitor, side, feature, expressions)) %}
-                {% do conditions.update(
-                    {
-                        feature.feature_id: "value between "
-                        ~ driftline.render_double(range.lowest)
-                        ~ " and "
-                        ~ driftline.render_double(range.highest)
-                    }
-                ) %}
-                {% do cells.update({feature.feature_id: driftline.get_cell_index(feature.grid, "value")}) %}
+                {% do conditions.update({feature.feature_id: driftline.render_is_between(feature, range)}) %}
+                {% do cells.update({feature.feature_id: driftline.get_cell_index(feature)}) %}
             {% endfor %}
             {% call driftline.add_scan(monitor) %}
                 select {{ side.name == "production" }}, feature_id, segment_id, bucket, cast(cell as bigint), value, coalesce(remainder, 0), row_count

@@ -1,4 +1,4 @@
--- One row per monitor and segment, from either side.
+-- One row per monitor and segment, from either side. A segment of a redacted column has an alias.
 -- depends_on: {{ ref("int_drift__windows") }}
 {{
     driftline.declare_scans(
@@ -14,7 +14,8 @@
                     {{ "union all" if not loop.first }}
                     select
                         {{ driftline.get_segment_id(column, side) }} as segment_id,
-                        {{ driftline.cast_to_category(column, side) }} as segment_value
+                        {% set text = driftline.cast_to_category(column, side) %}
+                        {{ driftline.get_run().aliases.render_alias(text) if monitor.privacy.is_redacted(column.name) else text }} as segment_value
                     from (
                         select distinct c{{ column.index }}
                         from ({{ driftline.select_side_rows(monitor, side, [column]) }}) as side_rows

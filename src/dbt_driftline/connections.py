@@ -10,47 +10,64 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+from dbt.adapters.events.types import SQLQuery
+from dbt_common.events.contextvars import get_node_info
+from dbt_common.events.functions import fire_event
 from dbt_common.exceptions import DbtBaseException
 
 from driftline.engines.base import HEARTBEAT_SECONDS, Engine, Table
 from driftline.engines.cursors import read_cursor
 from driftline.engines.duckdb import DuckDBConnection, DuckDBEngine
+from driftline.engines.hidden_sql import HiddenSql
 from driftline.engines.postgres import PostgresEngine
 from driftline.engines.spark import SparkEngine
 from driftline.errors import EngineError
 
 ERROR_HEADING = re.compile(r"^\s*(Runtime|Database) Error\s*")
+DRIVER_MODULES = ("psycopg2", "py4j", "pyhive", "pyodbc", "pyspark")
 
 
 class AdapterConnection:
-    """Sends statements through a dbt adapter's connection manager, outside dbt's own transactions."""
+    """Sends statements on a dbt adapter's connection, outside dbt's own transactions.
+
+    The adapter's own methods would log hidden SQL, and the values that an engine quotes in its errors.
+    """
 
     def __init__(self, connections: Any, record_sql: Callable[[str], None]) -> None:
-        self.connections, self.record_sql = connections, record_sql
+        self.connections, self.record_sql, self.hidden_sql = connections, record_sql, HiddenSql()
 
     def execute(self, sql: str) -> None:
         """Execute a statement."""
-        with self._guard_statement(sql):
-            self.connections.execute(sql, auto_begin=False)
+        with _translate_errors():
+            self.send_statement(sql)
 
     def fetch(self, sql: str) -> pa.Table:
         """Return the result of a query."""
-        with self._guard_statement(sql):
-            _, cursor = self.connections.add_query(sql, auto_begin=False)
-            return read_cursor(cursor, self.connections.data_type_code_to_name)
+        # Spark runs a query when its rows are fetched.
+        with _translate_errors():
+            return read_cursor(self.send_statement(sql), self.connections.data_type_code_to_name)
 
-    @contextmanager
-    def _guard_statement(self, sql: str) -> Iterator[None]:
+    def send_statement(self, sql: str) -> Any:
+        """Log a statement, execute it with dbt's query comment, and return its cursor."""
         self.record_sql(sql)
-        try:
-            yield
-        except DbtBaseException as error:
-            raise EngineError(ERROR_HEADING.sub("", str(getattr(error, "msg", error)))) from error
-        except Exception as error:
-            # Spark runs a query when its rows are fetched, which is outside the adapter's error handling.
-            if type(error).__module__.startswith(("pyspark", "py4j")):
-                raise EngineError(str(error)) from error
-            raise
+        connection, header = self.connections.get_thread_connection(), self.connections.query_header
+        sql = header.add(sql) if header else sql
+        fire_event(SQLQuery(conn_name=connection.name, sql=sql, node_info=get_node_info()))
+        cursor = connection.handle.cursor()
+        cursor.execute(self.hidden_sql.reveal(sql))
+        return cursor
+
+
+@contextmanager
+def _translate_errors() -> Iterator[None]:
+    try:
+        yield
+    except DbtBaseException as error:
+        raise EngineError(ERROR_HEADING.sub("", str(getattr(error, "msg", error)))) from error
+    except Exception as error:
+        if type(error).__module__.startswith(DRIVER_MODULES):
+            raise EngineError(str(error).strip()) from error
+        raise
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from dbt_driftline.incident_log import log_run_health
 from dbt_driftline.manifest import read_project
 from driftline.config.variables import RunVariables
 from driftline.engines.remote import RemoteEngine
-from driftline.errors import SettingsError
+from driftline.errors import EngineError, SettingsError
 from driftline.runtime.builder import Builder
 from driftline.runtime.project import LAST_MODEL, ROOT_MODEL
 from driftline.runtime.reports import ReportTables
@@ -120,12 +120,21 @@ class Invocation:
                 lock = hold_run_lock(self.adapter, self.engine, self.project.models[ROOT_MODEL].table)
                 run.resources.enter_context(lock)
             self._builder = Builder(run)
+            run.resources.callback(self._clean_work_tables, self._builder)
         if missing:
             from driftline.embedded.runner import build_models
 
             # `dbt retry` selects only what failed or was skipped. The root model's table is still there.
             self._builder.built.add(ROOT_MODEL)
             build_models(self._builder, missing)
+
+    def _clean_work_tables(self, builder: Builder) -> None:
+        """Only a run that has stopped early has anything left to clean."""
+        try:
+            with self.adapter.connection_named("driftline_cleanup"):
+                builder.clean_work_tables()
+        except EngineError as error:
+            LOGGER.warning(f"The work tables may hold masked values until the next run: {error.summary}")
 
     def _create_empty_report(self, host: TemplateHost) -> None:
         with self._lock:

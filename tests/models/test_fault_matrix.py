@@ -1,11 +1,12 @@
 """Whatever features meet, a gross fault is never reported as healthy, and all surfaces agree."""
 
+import re
 from dataclasses import dataclass
 
 import pandas as pd
 import pytest
 from daily_logs import run_after
-from fault_matrix import FAULT_DAYS, RUN_DAYS, cover_combinations
+from fault_matrix import EVENT_DAY, FAULT_DAYS, RUN_DAYS, cover_combinations
 from feeds import get_day
 from notification_servers import start_webhook_server
 from project import DbtProject, FileProject
@@ -24,7 +25,6 @@ PROJECTS = [
 ]
 # The incident of each fault, where it is not that of the feature `x`.
 FAULT_KINDS = {"stopped": ["no_data", "volume"], "mislabelled": ["performance"]}
-WINDOW_KEY = ["monitor", "window_end"]
 
 
 @dataclass
@@ -96,8 +96,15 @@ def list_violations(case, day, now, before):
     if now.gate_failures.empty != (health in ("ok", "accepted")):
         yield f"the gate disagrees with the health {health}"
 
+    if case.event == "redaction" and day >= EVENT_DAY:
+        text = "".join(rows.to_csv() for rows in vars(now).values())
+        if found := re.findall(r"/v[12]\b|x is -999|median \w+ from", text):
+            yield f"redacted values are shown: {set(found)}"
+
     if before and case.fault != "none":
-        earlier, kept = (select_fault_rows(case, each.alerts)[WINDOW_KEY] for each in (before, now))
+        # A redaction renames the monitors of the versions.
+        key = ["family" if case.list_redacted_columns(day) else "monitor", "window_end"]
+        earlier, kept = (select_fault_rows(case, each.alerts)[key] for each in (before, now))
         if lost := set(earlier.itertuples(index=False)) - set(kept.itertuples(index=False)):
             yield f"stored alerts are lost: {sorted(lost)}"
 
@@ -116,7 +123,10 @@ def test_invariants_hold_in_every_run(strength, index, project_count, tmp_path):
                 }
             )
             due_cases = [case for case in cases if case.is_run(day)]
-            run_after(project, monitors, day, drift_only=[case.name for case in due_cases])
+            redacted = {case.name: names for case in cases if (names := case.list_redacted_columns(day))}
+            run_after(
+                project, monitors, day, drift_only=[case.name for case in due_cases], drift_redact=redacted
+            )
             surfaces = read_surfaces(project, dbt_project, monitors, day, webhook.url)
             for case in due_cases:
                 now = surfaces.select_monitor(case.name)

@@ -1,19 +1,35 @@
 """The privacy rule, by planting marked values and searching every table for them."""
 
+import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from personal_data import draw_people, find_marked_tables
+from daily_logs import TIMED, make_log, run_after
+from personal_data import MARKS, draw_people, find_marked_tables, has_scaled_number, read_table_texts
 from project import KEYS, assert_same_reports
 from scipy.stats import ks_2samp
 
 from driftline.reporting.tables import REPORT_TABLES
-from driftline.runtime.redaction import MOMENT_COLUMNS
 
 REFERENCE, PRODUCTION = draw_people(1), draw_people(2, has_emails_in_coupons=True)
-MASKED = ["card_number", "contact", "customer_name", "hometown", "line", "number", "origin", "payment"]
+MASKED = [
+    "assigned_to",
+    "billing_address_line1",
+    "born",
+    "card_number",
+    "contact",
+    "customer_name",
+    "delivery",
+    "diagnosis",
+    "hometown",
+    "line",
+    "number",
+    "origin",
+    "payment",
+    "salary",
+]
 SCORES = ["feature", "drift_score", "p_value", "psi", "js_distance", "out_of_range_share", "alert"]
 
 
@@ -31,6 +47,22 @@ def reports(shared_project):
 @pytest.mark.usefixtures("reports")
 def test_no_table_holds_a_personal_value(shared_project):
     assert find_marked_tables(shared_project) == []
+
+
+@pytest.mark.usefixtures("reports")
+def test_no_table_holds_a_masked_number_at_any_scale(shared_project):
+    numbers = REFERENCE[["card_number", "payment", "salary", "born", "user_id"]].to_numpy().ravel()
+    assert has_scaled_number(f"[{REFERENCE['card_number'][0] * 2.0**-64}]", numbers)
+    texts = read_table_texts(shared_project)
+    assert [name for name, text in texts.items() if has_scaled_number(text, numbers)] == []
+
+
+def test_the_cache_keeps_the_cells_of_the_other_features(reports, shared_project):
+    cached = shared_project.query(
+        """select distinct feature from main_drift_work.int_drift__reference_cells
+        join main_drift_work.int_drift__features using (feature_id)"""
+    )
+    assert "hometown" in set(cached["feature"]) and set(cached["feature"]) & set(MASKED) == {"hometown"}
 
 
 def test_drift_columns_says_what_is_masked(reports):
@@ -52,12 +84,15 @@ def test_few_labels_and_short_codes_are_shown(reports):
     bins = reports["drift_distributions"].set_index("feature")["bin"]
     assert set(bins["plan"]) == {"free", "paid"}
     assert bins["airport"].str.fullmatch(r"A\d+|\(other\)").all()
+    assert [each for each in bins["channel"] if not each.startswith(("value ", "("))] == list(
+        REFERENCE["channel"].value_counts().index[:3]
+    )
     assert sorted(bins["coupon"]) == ["autumn", "spring", *(f"value {rank}" for rank in range(31, 41))]
 
 
 def test_a_message_does_not_name_a_masked_value(reports):
-    alerts = reports["drift_alerts"].query("kind == 'repeated_value'")
-    assert alerts["message"].item().startswith("card_number is a masked value in 50%")
+    alerts = reports["drift_alerts"].query("kind == 'repeated_value' and feature == 'card_number'")
+    assert alerts["message"].item().startswith("card_number: a single value, which is masked, makes up 50%")
 
 
 def test_show_values_unmasks_and_changes_no_score(reports, project):
@@ -88,64 +123,91 @@ def test_an_error_does_not_quote_a_value(project):
     assert find_marked_tables(project) == []
 
 
-def test_drift_redact_masks_the_history_and_keeps_the_scores(project):
-    columns = ["card_number", "customer_name"]
-    production = PRODUCTION[[*columns, "age"]].assign(
-        age=np.where(PRODUCTION["customer_name"] == "Zqx 3", 200, PRODUCTION["age"])
-    )
-    settings = {"features": [*columns, "age"], "segments": ["customer_name"], "adversarial": False}
-    monitors = project.load_monitors(
-        {"m": (REFERENCE, production, settings), "other": (REFERENCE[["age"]], production)}
-    )
-    project.run(monitors)
-    before = project.read_history()
-    assert {"main_drift.drift_alerts", "main_drift.drift_segments", "main_drift.drift_features"} < set(
-        find_marked_tables(project)
-    )
-    assert "main_drift.drift_incidents" in find_marked_tables(project)
+def test_a_leaf_is_watched_and_masked_unless_it_is_in_show_values(project):
+    def nest(rows):
+        users = rows[["email", "plan", "assigned_to"]].rename(columns={"assigned_to": "agent"})
+        return {"payload": [json.dumps({"user": user}) for user in users.to_dict("records")]}
 
-    del monitors["m"]
-    assert "Did you mean 'card_number'" in project.run(monitors, succeeds=False, drift_redact={"m": ["card"]})
-    project.run(monitors, drift_redact={"m": columns})
+    features = {f"payload.user.{name}": {} for name in ("email", "plan", "agent")}
+    features["contact_point"] = {"sql": "payload.user.email"}
+    monitors = project.load_monitors({"m": (nest(REFERENCE), nest(PRODUCTION))}, features=features)
+    project.run(monitors)
     assert find_marked_tables(project) == []
-    for name, rows in project.read_history().items():
-        numbers = rows.select_dtypes("number").columns.difference(["bin_lower", "bin_upper", *MOMENT_COLUMNS])
-        assert len(rows) == len(before[name]) and rows[numbers].sum().tolist() == pytest.approx(
-            before[name][numbers].sum().tolist()
+    columns = project.read_report("drift_columns", "is_watched").set_index("column_name")
+    assert columns.query("not is_masked").index.tolist() == ["payload.user.plan"] and len(columns) == 4
+
+    project.run({"shown": monitors["m"] | {"show_values": ["payload.user.email"], "adversarial": False}})
+    bins = project.read_report("drift_distributions", "bin like '%@example.com'")
+    assert set(bins["feature"]) == {"payload.user.email"}
+
+
+def test_a_word_a_class_label_and_a_version_are_masked(project):
+    def add_columns(rows, words):
+        reviews = [f"{words} in order {number}" for number in range(len(rows))]
+        return rows[["age"]].assign(
+            review=reviews,
+            predicted=rows["assigned_to"],
+            actual=rows["assigned_to"],
+            trainer=np.where(rows.index % 2, "zqx@example.com", "2024-03-01-1200"),
         )
 
-
-def test_drift_redact_masks_the_values_in_every_kind_of_message(project):
-    rng = np.random.default_rng(5)
-    numbers, labels = rng.normal(777_500, 50, 2000), rng.choice(["zqx a", "zqx b", "zqx c"], 2000)
-    is_affected = np.arange(2000) % 4 == 0
-    changes = {
-        "shifted": (numbers, numbers + 30),
-        "repeated": (numbers, np.where(is_affected, 777_510, numbers)),
-        "outlying": (numbers, np.where(is_affected, numbers + 430, numbers)),
-        "renamed": (labels, np.where(is_affected, "zqx d", labels)),
-        "vanished": (labels, np.where(labels == "zqx a", "zqx b", labels)),
-        "mixed": (labels, np.where(np.arange(2000) % 2, "zqx b", labels)),
+    settings = {
+        "features": {"age": {}, "review": {"type": "text"}},
+        "prediction_column": "predicted",
+        "target_column": "actual",
+        "version_column": "trainer",
+        "adversarial": False,
     }
-    sides = ({name: pair[index] for name, pair in changes.items()} for index in (0, 1))
-    monitors = project.load_monitors(
-        {"m": tuple(sides), "other": ({"x": numbers}, {"x": -numbers})},
-        adversarial=False,
+    sides = (
+        add_columns(REFERENCE, "all is fine"),
+        add_columns(PRODUCTION, "Zqxberg and kowalczyk denied refunds"),
     )
-    monitors["m"]["features"] = list(changes)
-
-    def list_revealing_tables():
-        tables = {
-            name: project.query(f"from main_drift.{name} where monitor = 'm'") for name in REPORT_TABLES
-        }
-        return [name for name, rows in tables.items() if re.search(r"zqx|\b777,?\d{3}\b", rows.to_csv())]
-
+    monitors = project.load_monitors({"m": (*sides, settings)})
     project.run(monitors)
-    incidents = project.query("from main_drift.drift_incidents where monitor = 'm'")
-    assert incidents["message"].str.contains("zqx|777").tolist() == [True] * len(changes)
-    assert {"drift_features", "drift_alerts", "drift_incidents"} < set(list_revealing_tables())
-    project.run(monitors, drift_only=["other"], drift_redact={"m": list(changes)})
-    assert list_revealing_tables() == []
+    assert find_marked_tables(project) == []
+    names = project.read_report("drift_latest")["monitor"].tolist()
+    assert names[:2] == ["m", "m/2024-03-01-1200"] and re.fullmatch("m/value [0-9a-f]{8}", names[2])
+    assert (
+        project.read_report("drift_alerts", "feature = 'review'")["message"].str.contains("refunds").tolist()
+        == [True] * 2
+    )
+
+    project.query("drop schema main_drift_work cascade")
+    project.run(monitors)
+    assert project.read_report("drift_latest")["monitor"].tolist() == names
+
+
+def test_a_text_is_shown_in_the_windows_in_which_one_side_has_10_rows_of_it(project):
+    reference = make_log(-9, 0, kind="basic")
+    reference.loc[:18, "kind"] = ["nine rows"] * 9 + ["ten rows"] * 10
+    production = make_log(1, 2, kind="basic")
+    production.loc[:9, "kind"] = ["newcomer"] * 9 + ["ABCD"]
+    production.loc[200:219, "kind"] = ["newcomer", "nine rows"] * 10
+    sides = reference, production, TIMED
+    monitors = project.load_monitors({"at_once": sides, "daily": sides})
+    run_after(project, monitors, 1, drift_only=["daily"])
+    assert [
+        name for name, text in read_table_texts(project).items() if re.search("nine|newcomer", text)
+    ] == []
+    run_after(project, monitors, 2)
+
+    rows = project.read_report("drift_distributions", "feature = 'kind'")
+    assert rows.groupby(["monitor", "window_end"])["bin"].agg(list).tolist() == 2 * [
+        ["basic", "ten rows", "value 3", "value 31", "ABCD"],
+        ["basic", "ten rows", "nine rows", "newcomer"],
+    ]
+
+
+def test_a_run_that_stops_early_leaves_no_masked_value(project):
+    def stop_run(index, count):
+        if index == count // 2:
+            raise KeyboardInterrupt
+
+    monitors = project.load_monitors({"m": (REFERENCE, PRODUCTION)}, adversarial=False)
+    with pytest.raises(KeyboardInterrupt):
+        project.run(monitors, report_progress=stop_run)
+    assert "main_drift_work.int_drift__reference_sample" in (texts := read_table_texts(project))
+    assert not MARKS.search("".join(texts.values()).encode())
 
 
 def test_identifiers_and_free_text_never_reach_a_report(project):

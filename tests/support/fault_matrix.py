@@ -14,7 +14,7 @@ AXES = {
     "versions": ["none", "rollout", "canary"],
     "schedule": ["daily", "overlapping"],
     "labels": ["none", "late"],
-    "event": ["none", "retraining", "setting", "purge", "missed", "late"],
+    "event": ["none", "retraining", "setting", "purge", "missed", "late", "redaction"],
     "fault": ["none", "scaled", "null", "constant", "dropped", "stopped", "mislabelled"],
 }
 # The last day of data in each run. The fault is shorter than the rolling baseline, so it is no new level.
@@ -38,6 +38,11 @@ class Case:
 
     def is_run(self, day):
         return self.event != "missed" or day not in RUN_DAYS[1:3]
+
+    def list_redacted_columns(self, day):
+        if (self.event, day) != ("redaction", EVENT_DAY):
+            return []
+        return ["x"] if self.versions == "none" else ["x", "version"]
 
     def get_settings(self, day):
         settings = {"time_column": "day", "adversarial": False}

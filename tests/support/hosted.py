@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import signal
 import sys
 from concurrent.futures import ProcessPoolExecutor
@@ -146,20 +145,20 @@ def _load_files(files):
 
 
 def _run_command(arguments, directory, log, watcher):
-    from dbt.adapters.sql import SQLConnectionManager
     from dbt.cli.main import dbtRunner
 
+    from dbt_driftline.connections import AdapterConnection
     from driftline.cli.main import main
 
-    add_query = SQLConnectionManager.add_query
+    send_statement = AdapterConnection.send_statement
 
-    def add_watched_query(connections, sql, *others, **options):
-        result = add_query(connections, sql, *others, **options)
+    def send_watched_statement(connection, sql):
+        cursor = send_statement(connection, sql)
         if watcher:
-            watcher.observe_statement(re.sub(r"^/\*.*?\*/", "", sql).strip())
-        return result
+            watcher.observe_statement(sql.strip())
+        return cursor
 
-    watching = patch.object(SQLConnectionManager, "add_query", add_watched_query)
+    watching = patch.object(AdapterConnection, "send_statement", send_watched_statement)
     with (
         watching,
         chdir(directory),

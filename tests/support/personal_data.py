@@ -5,8 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 
-# Every personal text has the first mark. Numbers have the second as their leading digits.
-MARKS = re.compile(rb"zqx|411177\d{6}|4\.11177\d*e\+?\d|555-01\d\d|10\.77\.77\.|078-05-", re.IGNORECASE)
+# Every personal text has one of the first two marks. Numbers have the third as their leading digits.
+MARKS = re.compile(
+    rb"zqx|kowalcz|411177\d{6}|4\.11177\d*e\+?\d|555-01\d\d|10\.77\.77\.|078-05-", re.IGNORECASE
+)
+GIVEN_NAMES = ["Anna", "Priya", "Tomasz", "Aoife", "Kwame", "Yuki", "Wei", "Fatima", "Lars", "Ngozi"]
+FULL_NAMES = [f"{given} {family}" for family in ("Kowalczyk", "Zqxberg") for given in GIVEN_NAMES]
 
 
 def draw_people(seed, row_count=2000, has_emails_in_coupons=False):
@@ -29,24 +33,44 @@ def draw_people(seed, row_count=2000, has_emails_in_coupons=False):
             "email": [f"zqx{number}@example.com" for number in person],
             "user_id": 4111770000000000 + person,
             "review": [f"zqx is told in many words, number {number}" for number in person],
+            "assigned_to": [FULL_NAMES[number % 20] for number in person],
+            "delivery": [f"{number % 39 + 1} Zqx Street" for number in person],
+            "billing_address_line1": [f"Zqx house {number % 39}" for number in person],
+            "diagnosis": rng.choice(["zqx flu", "zqx cold"], row_count),
+            "salary": 411177000000 + rng.random(row_count) * 999_999,
+            "born": 19_500_101 + person % 50 * 10_000 + person % 28,
+            "channel": ["zqx fax", *rng.choice(["shop", "online", "partner"], row_count - 1)],
         }
     )
     if has_emails_in_coupons:
         rows.loc[:99, "coupon"] = [f"zqx{number % 10}@example.com" for number in range(100)]
         rows.loc[:999, "card_number"] = 4111770000000000
+        rows.loc[:199, "channel"] = [
+            f"{FULL_NAMES[number % 20]}, {number % 100} Zqx Road" for number in range(200)
+        ]
     return rows
+
+
+def read_table_texts(project):
+    """Return the text of every report and work table, by its name."""
+    tables = project.query(
+        "select schema_name || '.' || table_name as name from duckdb_tables() where schema_name <> 'main'"
+    )
+    return {
+        name: "\n".join(project.query(f"select cast(t as text) as line from {name} as t")["line"])
+        for name in tables["name"]
+    }
 
 
 def find_marked_tables(project):
     """Return the report and work tables that hold a mark."""
-    tables = project.query(
-        "select schema_name || '.' || table_name as name from duckdb_tables() where schema_name <> 'main'"
-    )
-    assert len(tables) > 40
-    return [
-        name
-        for name in tables["name"]
-        if MARKS.search(
-            "\n".join(project.query(f"select cast(t as text) as line from {name} as t")["line"]).encode()
-        )
-    ]
+    texts = read_table_texts(project)
+    assert len(texts) > 40
+    return [name for name, text in texts.items() if MARKS.search(text.encode())]
+
+
+def has_scaled_number(text, numbers):
+    """Return whether `text` has one of `numbers` times any power of two, 1 included."""
+    found = np.array(re.findall(r"\d[\d.]{7,}(?:e[+-]?\d+)?(?![\d.])", text.replace("..", " ")))
+    found = pd.to_numeric(found, errors="coerce").astype(float)
+    return np.isin(np.frexp(found)[0], np.frexp(np.asarray(numbers, float))[0]).any()

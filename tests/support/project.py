@@ -38,6 +38,7 @@ KEYS = {
 # These tables depend on the sequence of runs, so `read_reports` leaves them out by default.
 RUN_KEYS = {
     "drift_runs": ["computed_at"],
+    "drift_redactions": ["column_name"],
     "drift_incidents": ["started_at", "feature", "kind", "incident_id"],
 }
 HISTORY_TABLES = [name for name, key in KEYS.items() if "window_end" in key and "latest" not in name]

@@ -75,7 +75,7 @@ class FeatureComparison:
             return None
         rows = self.samples.segment_rows[self.segment_id]
         rows = rows[~np.isnan(windows.row_buckets[rows])]
-        values = self.samples.reference.values[rows, self.feature.column.index] * self.feature.scale
+        values = self.samples.reference.values[rows, self.feature.column.index]
         lows, by_value = self.cells.reference.lows, np.argsort(self.cells.reference.lows)
         # A binary search for values in order is several times as fast.
         order, positions = np.argsort(values), np.empty(len(values), np.int64)

@@ -55,7 +55,7 @@ class ContentEvaluator:
         )
         if shift.effect <= threshold * (HOLD_FRACTION if is_open else 1):
             return threshold, None
-        details = ContentChange(shift.effect, tuple(shift.words) if self.feature.is_shown else ())
+        details = ContentChange(shift.effect, () if self.feature.is_masked else shift.words)
         is_critical = shift.effect > max(2 * threshold, rules.CRITICAL_SHARE)
         return threshold, rules.DRIFT.create_alert(self.feature.name, is_critical, details)
 

@@ -1,6 +1,7 @@
 """Describes a change in the feature's own units, as far as the privacy rule allows."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,16 +15,25 @@ from driftline.statistics.moments import compute_median
 MIN_MEDIAN_SHARE = 0.3
 
 
+class Label(NamedTuple):
+    """A category's text, which may be shown if one side has at least `min_row_count` rows of it."""
+
+    text: str
+    min_row_count: int
+
+
 class ChangeDescriber:
     """Names one feature's cells. `read_labels` returns the categories that may be shown, by cell."""
 
-    def __init__(self, feature: Feature, read_labels: Callable[[], Mapping[int, str]]) -> None:
+    def __init__(self, feature: Feature, read_labels: Callable[[], Mapping[int, Label]]) -> None:
         self.feature, self.read_labels = feature, read_labels
 
     def name_cell(self, recent: RecentWindows, index: int) -> str | None:
         """Return the category of the cell at `index`, or a number in it, or None if that is masked."""
         if not self.feature.type.is_ordered:
-            return self.read_labels().get(int(recent.cells.cells[index]))
+            label = self.read_labels().get(int(recent.cells.cells[index]))
+            row_count = max(recent.cells.reference_counts[index], recent.count_window(0)[index])
+            return label.text if label and row_count >= label.min_row_count else None
         if self.feature.is_masked:
             return None
         # Cells hold only their extremes. A placeholder is the roundest number between them.

@@ -14,7 +14,6 @@ from driftline.config.feature_types import (
     Measure,
 )
 from driftline.config.limits import FEATURE_LIMIT
-from driftline.config.privacy import MASKING_SCALE
 from driftline.config.settings import MonitorSettings
 from driftline.config.source_columns import Family, SourceColumn
 from driftline.config.suggestions import suggest_choice
@@ -82,15 +81,6 @@ class Column:
     def is_integer(self) -> bool:
         """Whether both sides have an integer type."""
         return all(side and side.family == Family.INTEGER for side in (self.reference, self.production))
-
-    @property
-    def sample_scale(self) -> float:
-        """The factor by which samples hold the column. They are taken before its privacy is known."""
-        return MASKING_SCALE if self.is_number and self.role != Role.SEGMENT else 1
-
-    def scale_sampled(self, value: float) -> float:
-        """Return a value as samples hold it."""
-        return value * self.sample_scale
 
     def normalizes_categories(self, source: SourceColumn | None) -> bool:
         """Return whether a side's categories are numbers that need one spelling, as 1 and 1.0 do."""

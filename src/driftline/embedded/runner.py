@@ -50,7 +50,9 @@ def run_models(
     project = Project(load_models(str(database)), project_directory, sources=sources, is_extract=is_extract)
     run = Run(engine, project, parse_variables(variables), datetime.now(UTC), warn, log_progress=logger.info)
     with run.resources:
-        build_models(Builder(run), [LAST_MODEL], report_progress)
+        builder = Builder(run)
+        run.resources.callback(builder.clean_work_tables)
+        build_models(builder, [LAST_MODEL], report_progress)
     run.raise_errors()
 
 

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyRelation
 
 from driftline.config.source_columns import SourceColumn
 from driftline.engines.dialects import Dialect
+from driftline.engines.hidden_sql import HiddenSql
 
 # How often a run renews its lock.
 HEARTBEAT_SECONDS = 5
@@ -21,7 +22,9 @@ type Appender = Callable[[Sequence[str]], None]
 
 
 class Connection(Protocol):
-    """The calling thread's connection. Both methods raise EngineError."""
+    """The calling thread's connection. Both methods raise EngineError, and log `sql` as it is given."""
+
+    hidden_sql: HiddenSql
 
     def execute(self, sql: str) -> None: ...
 
@@ -44,6 +47,11 @@ class Table:
     def rename(self, name: str) -> Self:
         """Return the table called `name` in the same schema."""
         return replace(self, name=name)
+
+
+def name_staged_table(name: str) -> str:
+    """Return the name under which a remote engine builds a table before it replaces the old one."""
+    return f"{name}__next"
 
 
 class Engine(ABC):
@@ -106,6 +114,10 @@ class Engine(ABC):
 
     def renew_lock(self) -> None:  # noqa: B027
         """Extend a lock that would otherwise expire."""
+
+    def hide_sql(self, sql: str) -> str:
+        """Return a placeholder for SQL that holds masked values. Only this engine's statements can use it."""
+        return self.connection.hidden_sql.hide(sql)
 
     def fetch_values(self, sql: str) -> list[tuple[object, ...]]:
         """Return the rows of a small result."""

@@ -18,6 +18,7 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 from driftline.config.source_columns import Family, SourceColumn, remove_enum_values
 from driftline.engines.base import Appender, Engine, Table
 from driftline.engines.dialects import DUCKDB
+from driftline.engines.hidden_sql import HiddenSql
 from driftline.errors import EngineError
 
 FAMILY_PATTERNS = {
@@ -45,6 +46,7 @@ class DuckDBConnection:
         log_sql: Callable[[str], None] = lambda _: None,
     ) -> None:
         self.get_cursor, self.open_session, self.log_sql = get_cursor, open_session, log_sql
+        self.hidden_sql = HiddenSql()
 
     @classmethod
     def from_connection(cls, connection: DuckDBPyConnection) -> Self:
@@ -60,12 +62,12 @@ class DuckDBConnection:
     def execute(self, sql: str) -> None:
         """Execute a statement."""
         with self._guard_statement(sql):
-            self.get_cursor().execute(sql)
+            self.get_cursor().execute(self.hidden_sql.reveal(sql))
 
     def fetch(self, sql: str) -> pa.Table:
         """Return the result of a query."""
         with self._guard_statement(sql):
-            return self.get_cursor().sql(sql).to_arrow_table()
+            return self.get_cursor().sql(self.hidden_sql.reveal(sql)).to_arrow_table()
 
     @contextmanager
     def _guard_statement(self, sql: str) -> Iterator[None]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from driftline.config.source_columns import Family, SourceColumn
-from driftline.engines.base import Appender, Table
+from driftline.engines.base import Appender, Table, name_staged_table
 from driftline.engines.dialects import POSTGRES
 from driftline.engines.remote import RemoteEngine, make_lock_error
 from driftline.errors import SettingsError
@@ -84,7 +84,7 @@ class PostgresEngine(RemoteEngine):
 
     @contextmanager
     def build_table(self, table: Table, first_select: str, is_durable: bool = False) -> Iterator[Appender]:
-        staged = table.rename(f"{table.name}__next")
+        staged = table.rename(name_staged_table(table.name))
 
         def append(selects: Sequence[str]) -> None:
             # `create table as` gets parallel workers and `insert` does not.

@@ -7,7 +7,7 @@ from itertools import batched
 from pathlib import Path
 
 from driftline.config.source_columns import Family, SourceColumn
-from driftline.engines.base import Appender, Table
+from driftline.engines.base import Appender, Table, name_staged_table
 from driftline.engines.dialects import SPARK
 from driftline.engines.remote import RemoteEngine
 from driftline.engines.spark_lease import Lease
@@ -73,7 +73,7 @@ class SparkEngine(RemoteEngine):
 
     @contextmanager
     def build_table(self, table: Table, first_select: str, is_durable: bool = False) -> Iterator[Appender]:
-        staged = table.rename(f"{table.name}__next")
+        staged = table.rename(name_staged_table(table.name))
 
         def append(selects: Sequence[str]) -> None:
             for batch in batched(selects, SELECTS_PER_STATEMENT, strict=False):

@@ -12,7 +12,6 @@ from driftline.messages.numbers import format_numbers, format_share
 from driftline.messages.performance import render_degradation, render_invalid_probabilities
 
 NO_VERSION = "(missing)"
-MASKED_VALUE = "a masked value"
 ACCEPT_ADVICE = "If the change is expected, accept it in the monitor's settings."
 
 SHIFT_VERBS = {
@@ -52,6 +51,18 @@ SHARE_TEMPLATES = {
     "vanished_categories": (
         "{feature}: no row has {value}, which makes up {expected} of the reference.",
         "Check the filters and mappings upstream.",
+    ),
+}
+# The findings that are worded differently if their value is masked.
+SAME_MASKED_VALUE = (
+    "{feature}: a single value, which is masked, makes up {share} of its values, "
+    "against {expected} in the reference."
+)
+MASKED_FINDINGS = {
+    "repeated_value": SAME_MASKED_VALUE,
+    "category_share": SAME_MASKED_VALUE,
+    "vanished_categories": (
+        "{feature}: a category that makes up {expected} of the reference has no rows. Its name is masked."
     ),
 }
 
@@ -194,12 +205,14 @@ def _render_window_alert(alert: Alert) -> AlertText:
 def _render_share_change(kind: str, name: str, facts: details.ShareChange) -> AlertText:
     finding, recommendation = SHARE_TEMPLATES[kind]
     value = facts.value if facts.value is None or not facts.is_category else f'"{facts.value}"'
+    if value is None:
+        finding = MASKED_FINDINGS.get(kind, finding)
     return AlertText(
         finding.format(
             feature=name,
             share=format_share(facts.share),
             expected=format_share(facts.expected_share),
-            value=value or MASKED_VALUE,
+            value=value,
             example=f", such as {value}" if value else "",
             change=facts.change and _render_change(facts.change),
             defect=facts.defect,
@@ -215,9 +228,11 @@ def _render_change(change: details.Change) -> str:
     if change.statistic == "median":
         before, after = format_numbers(change.before, change.after)
         return f"The median {verb} from {before} to {after}."
-    value = MASKED_VALUE
-    if change.value is not None:
-        value = f'"{change.value}"' if isinstance(change.value, str) else format_numbers(change.value)[0]
+    shares = f"from {format_share(change.before)} to {format_share(change.after)}"
+    if change.value is None:
+        if change.statistic == "share_above":
+            return f"Its values are masked. The share of them above a fixed level {verb} {shares}."
+        return f"The share of one category {verb} {shares}. Its name is masked."
+    value = f'"{change.value}"' if isinstance(change.value, str) else format_numbers(change.value)[0]
     preposition = "above" if change.statistic == "share_above" else "of"
-    before, after = format_share(change.before), format_share(change.after)
-    return f"The share {preposition} {value} {verb} from {before} to {after}."
+    return f"The share {preposition} {value} {verb} {shares}."

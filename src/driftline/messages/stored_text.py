@@ -15,8 +15,10 @@ def split_message(message: str, recommendation: str | None) -> tuple[str, str | 
 
 
 def replace_segment_value(message: str, value: str, replacement: str) -> str:
-    """Return a message with `replacement` as the value of its segment."""
-    return message.replace(f" is {value}, ", f" is {replacement}, ")
+    """Return a message with `replacement` as the value of its segment, which may be a version."""
+    for template in (" is {}, ", "Version {} has "):
+        message = message.replace(template.format(value), template.format(replacement))
+    return message
 
 
 def remove_table_references(message: str) -> str:

@@ -3,18 +3,20 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from driftline.config.columns import SCORED_ROLES, Column, Role
 from driftline.config.feature_types import CATEGORICAL, NUMERIC
-from driftline.config.privacy import MASKING_SCALE, MIN_PERSONAL_NUMBER, is_personal_name
 from driftline.errors import MonitorDataError
 from driftline.planning.cycles import ENDLESS_CYCLE_DAYS, CycleDetector
 from driftline.planning.grid import plan_grid
 from driftline.planning.plan import Artefact, Feature, Monitor
 from driftline.planning.sampling import PROFILED_ROWS, Sample
 from driftline.planning.text_profiles import EMPTY, TextProfile
+from driftline.privacy.marks import has_personal_numbers
+from driftline.privacy.rule import Exposure, restrict_by_variety
 from driftline.statistics.arrays import Floats
 from driftline.statistics.tasks import ModelTask
 
@@ -72,16 +74,9 @@ class FeaturePlanner:
                 self.task.has_classes if column.role == Role.TARGET else self.task.predicts_labels
             )
         feature_type = column.declared_type or (NUMERIC if is_numeric else CATEGORICAL)
-        is_named = column.is_declared or key in {
-            name.lower() for name in settings.segments + settings.show_values
-        }
-        is_masked = not keys.isdisjoint(monitor.redacted_names) or (
-            not is_named and self._is_personal(column, values)
-        )
         stored = monitor.history.columns.get(key)
         was_in_production = bool(stored and (stored.production_type or stored.previous_production_type))
         is_training_only = bool(stored and stored.is_optional and not was_in_production)
-        scale = MASKING_SCALE if is_masked else 1
         min_effects = settings.get_min_effects(column.measure_of or column.name, feature_type.is_ordered)
         threshold = (
             getattr(settings, feature_type.threshold_setting)
@@ -97,26 +92,29 @@ class FeaturePlanner:
             acceptances=tuple(
                 entry for entry in settings.accepted if entry.applies_to(keys, monitor.schedule.as_of)
             ),
-            grid=plan_grid(values * scale, monitor.totals.row_count) if feature_type.is_ordered else None,
+            grid=plan_grid(values, monitor.totals.row_count) if feature_type.is_ordered else None,
             artefact=artefact,
             cycle_days=cycle_days,
-            is_masked=is_masked,
-            is_shown=is_named and not is_masked,
+            exposure=self.exposures[column.index],
             is_required=not column.measure and (column.is_declared or not is_training_only),
             was_in_production=was_in_production,
         )
 
-    def _is_personal(self, column: Column, values: Floats) -> bool:
-        if column.name.lower() in self.monitor.personal_names or is_personal_name(column.name):
-            return True
-        if not column.is_number:
-            return self.text_profiles[column.index].is_personal
-        # Zero and negative numbers are placeholders in such columns.
-        values = values[values > 0]
-        if not len(values) or (values != np.floor(values)).any():
-            return False
-        low, high = np.quantile(values, [0.25, 0.75], method="nearest")
-        return bool(low >= MIN_PERSONAL_NUMBER and high < 100 * low)
+    @cached_property
+    def exposures(self) -> dict[int, Exposure]:
+        """The exposure of each sampled column by its index, as far as the sample shows it."""
+        return {column.index: self._find_exposure(column) for column in self.monitor.columns}
+
+    def _find_exposure(self, column: Column) -> Exposure:
+        values, profile = self.sample.values[:, column.index], self.text_profiles.get(column.index)
+        # Such a column's sampled values are hashes, or are computed from its own.
+        is_encoded = not column.is_number or column.reader_macro or column.role == Role.SEGMENT
+        is_personal = profile.is_personal if profile else not is_encoded and has_personal_numbers(values)
+        exposure = self.monitor.privacy.get_exposure(column.measure_of or column.name, is_personal)
+        if not profile:
+            return exposure
+        value_count = len(np.unique(values[~np.isnan(values)]))
+        return restrict_by_variety(exposure, value_count, profile.lengths.max(initial=0))
 
     def _explain_unusable(self, column: Column, values: Floats) -> str | None:
         if self._is_counter(column, values) and (

@@ -33,7 +33,7 @@ def is_unchanged(monitors: list[Monitor], inputs_id: str | None, checked_ids: Ma
 
 def _list_inputs(monitor: Monitor) -> Iterator[object]:
     yield monitor.name, monitor.settings, monitor.columns, monitor.left_out
-    yield sorted(monitor.personal_names), sorted(monitor.redacted_names)
+    yield monitor.privacy
     yield [entry.is_in_force(monitor.schedule.as_of) for entry in monitor.settings.accepted]
     yield monitor.totals.reference_id, monitor.totals.missing_hash_sum
     for window in monitor.windows:

@@ -12,7 +12,6 @@ from driftline.config.columns import EXCLUDED, SCORED_ROLES, TIME_COLUMN, VERSIO
 from driftline.config.durations import DAY_SECONDS
 from driftline.config.feature_types import FeatureType
 from driftline.config.fingerprints import FEATURE_IDS_PER_MONITOR, compute_monitor_id
-from driftline.config.privacy import MASKING_SCALE
 from driftline.config.settings import Acceptance, MonitorSettings
 from driftline.config.source_columns import Family, SourceColumn
 from driftline.planning.grid import Grid
@@ -21,6 +20,7 @@ from driftline.planning.labels import LabelMaturity
 from driftline.planning.sampling import ReferenceSampling
 from driftline.planning.schedule import Schedule
 from driftline.planning.volume import ProductionVolume
+from driftline.privacy.rule import Exposure, PrivacyRule
 from driftline.statistics.tasks import ModelTask
 
 if TYPE_CHECKING:
@@ -130,13 +130,15 @@ class Feature:
     grid: Grid | None
     artefact: Artefact | None
     cycle_days: float | None
-    # Whether something marks the column as personal, so that none of its values may be shown.
-    is_masked: bool
-    # Whether the user named it, so that all of its values may be shown.
-    is_shown: bool
+    exposure: Exposure
     # Whether its absence from production alerts.
     is_required: bool
     was_in_production: bool
+    # These follow from its cells: whether the reference has a personal category, and whether each side's
+    # cells may hold text that must not outlive the run.
+    has_personal_category: bool = False
+    has_masked_reference_text: bool = False
+    has_masked_production_text: bool = False
 
     @property
     def name(self) -> str:
@@ -144,9 +146,19 @@ class Feature:
         return self.column.name
 
     @property
-    def scale(self) -> float:
-        """The factor by which cells hold the values."""
-        return MASKING_SCALE if self.is_masked and self.column.is_number else 1
+    def is_masked(self) -> bool:
+        """Whether none of its values may be shown."""
+        return self.exposure.is_masked
+
+    @property
+    def is_shown(self) -> bool:
+        """Whether all of its values may be shown."""
+        return self.exposure == Exposure.ALL
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether SQL that holds one of its values must be hidden."""
+        return self.exposure == Exposure.PERSONAL
 
     @property
     def accepted_reason(self) -> str | None:
@@ -167,11 +179,6 @@ class Feature:
     def is_discrete(self) -> bool:
         """Whether values repeat so often that counting them before assigning cells is faster."""
         return self.grid is None or self.grid.is_discrete
-
-    @property
-    def is_masked_if_varied(self) -> bool:
-        """Whether the number and the length of its categories decide if they are shown."""
-        return not (self.column.is_number or self.is_shown or self.is_masked)
 
     def get_raw_type(self, side: Side) -> tuple[str, Family]:
         """Return what identifies the SQL type of the values that are read from a side."""
@@ -233,6 +240,7 @@ class Version:
     """A value of a monitor's `version_column`."""
 
     monitor_name: str
+    # An alias, if the value is masked.
     value: str | None
     # Production's rows of all versions, and the condition that selects this one's.
     all_rows_select: str
@@ -255,9 +263,7 @@ class MonitorSources:
     left_out: list[Column]
     # The numeric columns that may hold only 0 and 1, judging by their first rows.
     possible_flags: list[Column]
-    # The lowercase names of columns that dbt's `meta` marks as personal, and of those in `drift_redact`.
-    personal_names: frozenset[str]
-    redacted_names: frozenset[str]
+    privacy: PrivacyRule
     history: History
     is_rebuild: bool
     # Whether a later window of the schedule is stored, or the monitor is retired, so that none is the latest.
@@ -364,6 +370,10 @@ class Monitor(MonitorSources):
     column_statuses: list[ColumnStatus] = field(default_factory=list)
     # In a total, the rows of each version that the reference lacks.
     unreferenced_versions: dict[str | None, ProductionVolume] = field(default_factory=dict)
+    # Those of `columns` that their names or their sampled values mark as personal, whether scored or not.
+    personal_columns: list[Column] = field(default_factory=list)
+    # Whether the privacy rule has been applied to the categories of `features`.
+    has_final_exposures: bool = False
 
     @property
     def unscored_columns(self) -> list[ColumnStatus]:
@@ -371,6 +381,12 @@ class Monitor(MonitorSources):
         return [
             each for each in self.column_statuses if each.is_checked and not each.feature and each.production
         ]
+
+    @property
+    def personal_indexes(self) -> set[int]:
+        """The indexes of the columns that are personal, or have a personal category in the reference."""
+        features = (each for each in self.features if each.is_personal or each.has_personal_category)
+        return {column.index for column in (*self.personal_columns, *(each.column for each in features))}
 
     @property
     def content_features(self) -> list[Feature]:
@@ -402,10 +418,17 @@ class Monitor(MonitorSources):
     ) -> list[tuple[Feature, ...]]:
         """Return those of `features` that a side has, divided among scans."""
         groups = [[feature for feature in features if getattr(feature.column, side.name)]]
+        if side.name == "reference":
+            # The cache keeps no scan that has a personal feature.
+            groups = [[each for each in groups[0] if each.is_personal == flag] for flag in (False, True)]
         size = FEATURES_PER_SCAN
         if not unpivots:
             # Only the counts of discrete features need a second aggregation.
-            groups = [[each for each in groups[0] if each.is_discrete == flag] for flag in (False, True)]
+            groups = [
+                [each for each in group if each.is_discrete == flag]
+                for group in groups
+                for flag in (False, True)
+            ]
             size = FEATURES_PER_RESCAN if side.should_rescan(len(self.features)) else size
         return [batch for group in groups for batch in batched(group, size, strict=False)]
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from driftline.config.privacy import EMAIL_PATTERN, MIN_PERSONAL_SHARE, PERSONAL_VALUE_PATTERN
+from driftline.privacy.marks import EMAIL_PATTERN, MIN_PERSONAL_SHARE, PERSONAL_VALUE_PATTERN
 from driftline.statistics.arrays import Floats
 
 # Only this many characters of each value are examined.

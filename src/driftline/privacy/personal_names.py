@@ -28,13 +28,18 @@ def split_words(text: str) -> list[str]:
 
 
 @cache
-def _load_names(kind: str) -> frozenset[str]:
-    return frozenset((DATA_DIRECTORY / f"{kind}_names.txt").read_text(encoding="utf-8").split())
+def _load_list(name: str) -> frozenset[str]:
+    return frozenset((DATA_DIRECTORY / f"{name}.txt").read_text(encoding="utf-8").split())
+
+
+def is_common_word(word: str) -> bool:
+    """Return whether a word in lower case is among the 2,000 or so commonest in English."""
+    return word in _load_list("common_words")
 
 
 def _is_unspaced_name(word: str) -> bool:
     return UNSPACED_NAME.fullmatch(word) is not None and any(
-        word[:length] in _load_names("family") and word[length:] in _load_names("given")
+        word[:length] in _load_list("family_names") and word[length:] in _load_list("given_names")
         for length in range(1, len(word))
     )
 
@@ -42,7 +47,7 @@ def _is_unspaced_name(word: str) -> bool:
 def is_name_word(word: str) -> bool:
     """Return whether a single word is a listed given or family name."""
     return any(
-        each in _load_names("given") or each in _load_names("family") or _is_unspaced_name(each)
+        each in _load_list("given_names") or each in _load_list("family_names") or _is_unspaced_name(each)
         for each in split_words(word)
     )
 
@@ -54,8 +59,8 @@ def contains_full_name(text: str) -> bool:
     may_be_reversed = "," in text or not text.isascii()
     return any(map(_is_unspaced_name, words)) or any(
         (first in TITLES and is_name_word(second))
-        or (first in _load_names("given") and second in _load_names("family"))
-        or (may_be_reversed and first in _load_names("family") and second in _load_names("given"))
+        or (first in _load_list("given_names") and second in _load_list("family_names"))
+        or (may_be_reversed and first in _load_list("family_names") and second in _load_list("given_names"))
         for first, second in pairwise(words)
     )
 
@@ -63,25 +68,30 @@ def contains_full_name(text: str) -> bool:
 def _has_listed_name(text: str) -> bool:
     words = split_words(" ".join(reversed(text.split(","))))
     return 1 < len(words) <= MAX_NAME_WORDS and (
-        words[0] in _load_names("given") or words[-1] in _load_names("family")
+        words[0] in _load_list("given_names") or words[-1] in _load_list("family_names")
     )
 
 
 def _has_name_shape(text: str) -> bool:
     words = text.replace(",", " ").split()
-    return 1 < len(words) <= MAX_NAME_WORDS and text.istitle() and not any(map(str.isdigit, text))
+    return (
+        1 < len(words) <= MAX_NAME_WORDS
+        and text.istitle()
+        and not any(map(str.isdigit, text))
+        and not any(is_common_word(word.lower()) and not is_name_word(word) for word in words)
+    )
 
 
-def _is_listed(kind: str) -> Callable[[str], bool]:
-    return lambda text: " ".join(split_words(text)) in _load_names(kind)
+def _is_listed(list_name: str) -> Callable[[str], bool]:
+    return lambda text: " ".join(split_words(text)) in _load_list(list_name)
 
 
 # Many places, colours and brands pass these tests, so each is evidence only about a whole column. Each has
 # the share of the column's distinct values that must pass it, and their minimum number.
 COLUMN_TESTS = (
     (_has_listed_name, 0.7, 4),
-    (_is_listed("given"), 0.8, 5),
-    (_is_listed("family"), 0.8, 5),
+    (_is_listed("given_names"), 0.8, 5),
+    (_is_listed("family_names"), 0.8, 5),
     # For the names that the lists lack.
     (_has_name_shape, 0.9, 10),
 )

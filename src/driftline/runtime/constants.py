@@ -2,12 +2,6 @@
 
 from driftline.alerts.samples import WHOLE_TABLE  # noqa: F401
 from driftline.config.durations import DAY_SECONDS  # noqa: F401
-from driftline.config.privacy import (  # noqa: F401
-    MASKING_SCALE,
-    MAX_CODE_LENGTH,
-    MAX_SHOWN_CATEGORIES,
-    PERSONAL_VALUE_PATTERN,
-)
 from driftline.messages.health import STALE  # noqa: F401
 from driftline.messages.notes import MASKED_COLUMN  # noqa: F401
 from driftline.planning.bins import *  # noqa: F403

@@ -18,8 +18,9 @@ from driftline.health.coverage import Coverage
 from driftline.incidents.records import Incident, create_failure_alert
 from driftline.messages.alerts import render_alert
 from driftline.planning.plan import Monitor, MonitorSources, Weighting
+from driftline.runtime.aliases import Aliases
 from driftline.runtime.progress import ProgressLog
-from driftline.runtime.project import Project
+from driftline.runtime.project import LAST_MODEL, Project
 from driftline.statistics.ecdf import MAX_EXACT_INTEGER
 
 # From the first quotation mark to the last. An engine quotes the value that it could not read.
@@ -32,12 +33,11 @@ class ValueRange:
 
     lowest: float
     highest: float
-    # Whether some of the cells have a category's text.
-    has_labels: bool
 
-    def has_rounded_integers(self, scale: float) -> bool:
-        """Return whether the range, multiplied by `scale`, reaches integers that a double cannot hold."""
-        return max(-self.lowest, self.highest) >= MAX_EXACT_INTEGER * scale
+    @property
+    def has_rounded_integers(self) -> bool:
+        """Whether the range reaches integers that a double cannot hold."""
+        return max(-self.lowest, self.highest) >= MAX_EXACT_INTEGER
 
 
 class Run:
@@ -74,6 +74,9 @@ class Run:
         self.coverages: dict[str, Coverage] = {}
         # By monitor, its health and the reason, once this run has decided them.
         self.healths: dict[str, tuple[str, str]] = {}
+        # When `drift_redact` first named each column, by the monitor and the column's lowercase name.
+        self.redactions: dict[tuple[str, str], datetime] = {}
+        self.aliases = Aliases(engine, project.models[LAST_MODEL].table)
         self.weightings: dict[str, Weighting] = {}
         self.resources = ExitStack()
         self._plans: dict[str, MonitorSources] = {}
@@ -152,10 +155,10 @@ class Run:
                 rows += list(get_rows(monitor))
         return rows
 
-    def read_value_ranges(self, table: object, label: str = "null") -> dict[int, ValueRange]:
-        """Return, by feature id, the range of a table's `low` and `high`, and whether `label` has values."""
+    def read_value_ranges(self, table: object) -> dict[int, ValueRange]:
+        """Return, by feature id, the range of a table's `low` and `high`."""
         rows = self.engine.connection.fetch(
-            f"select feature_id, min(low) as lowest, max(high) as highest, count({label}) > 0 as has_labels "
+            "select feature_id, min(low) as lowest, max(high) as highest "
             f"from {table} where cell is not null group by feature_id"
         )
         return {row.pop("feature_id"): ValueRange(**row) for row in rows.to_pylist()}

@@ -26,9 +26,9 @@ class ScanList:
     is_cached: bool
     # Whether scans that differ only in their monitors' ids have the same rows, as they read no work table.
     is_shared: bool
-    # The keys that the table holds now, and those that this run needs.
+    # The keys that the table holds now, and those that this run needs, each with its monitor's name.
     stored_keys: list[str] = field(default_factory=list)
-    current_keys: set[str] = field(default_factory=set)
+    current_keys: dict[str, str] = field(default_factory=dict)
     pending: list[Scan] = field(default_factory=list)
 
     def list_statements(self) -> list[tuple[list[str], str]]:

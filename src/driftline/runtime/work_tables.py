@@ -1,14 +1,18 @@
 """Builds the work tables, which hold one run's intermediate results and what was learnt from references."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from itertools import batched, groupby
 
 from driftline.config.fingerprints import hash_text
 from driftline.planning.plan import Monitor, MonitorSources
+from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.project import Model
 from driftline.runtime.run import Run
 from driftline.runtime.scans import Scan, ScanList
+
+# Rows that were cached in another format are dropped, even those of a monitor that does not run.
+CACHE_FORMAT = 2
 
 
 class WorkTables:
@@ -17,12 +21,16 @@ class WorkTables:
     def __init__(self, run: Run, existing_tables: set[str]) -> None:
         self.run, self.engine, self.existing_tables = run, run.engine, existing_tables
         self._scan_lists: dict[str, ScanList] = {}
+        # The scans of each cached model that this run has built.
+        self._cached_scans: dict[str, ScanList] = {}
 
     def declare_scans(
         self, model: Model, column_types: dict[str, str], is_cached: bool, is_shared: bool
     ) -> None:
         """Begin a model that consists of scans. A cached scan runs once per SQL and reference."""
         scans = self._scan_lists[model.name] = ScanList(column_types, is_cached, is_shared)
+        if is_cached:
+            self._cached_scans[model.name] = scans
         if is_cached and model.name in self.existing_tables:
             rows = self.engine.fetch_values(f"select distinct cache_key from {model.table}")
             scans.stored_keys = [str(key) for (key,) in rows]
@@ -38,7 +46,7 @@ class WorkTables:
             )
             prefix = self._get_key_prefix(scans, monitor.configured_name)
             key = f"{prefix}{hash_text(monitor.name)}-{hash_text(inputs, 32)}"
-            scans.current_keys.add(key)
+            scans.current_keys[key] = monitor.name
             if key in scans.stored_keys:
                 return False
         scans.pending.append(Scan(monitor, select, key))
@@ -70,12 +78,29 @@ class WorkTables:
                 [partial(append_batch, number, *each) for number, each in enumerate(batches, 1)]
             )
 
+    def list_cache_keys(self, model_name: str, other_than: Collection[str]) -> list[str]:
+        """Return the keys that this run has used in a cached model, except those of some monitors."""
+        keys = self._cached_scans[model_name].current_keys
+        return [key for key, monitor_name in keys.items() if monitor_name not in other_than]
+
+    def replace_cache(self, model_name: str, clauses: str, values: Mapping[str, str] = {}) -> None:
+        """Replace a cached model's rows with those of a `from` clause, with `values` for some columns."""
+        names = [*self._cached_scans[model_name].column_types, "cache_key"]
+        columns = ", ".join(f"{values.get(name, name)} as {name}" for name in names)
+        with self.engine.build_table(
+            self.run.project.models[model_name].table, f"select {columns} {clauses}"
+        ):
+            pass
+
     def _select_kept_rows(self, model: Model, scans: ScanList) -> str | None:
         """Return the select that starts the table, or None if the table stays as it is."""
         if not scans.is_cached:
             return self.engine.dialect.select_empty(scans.column_types)
-        # A monitor or version that sits this run out keeps its rows. One that is not configured loses them.
-        configured = tuple(self._get_key_prefix(scans, name) for name in self.run.variables.monitors)
+        # A monitor or version that sits this run out keeps its rows. One that is not configured, or is
+        # redacted, loses them.
+        variables = self.run.variables
+        redacted = {find_configured_name(name, variables.monitors) for name in variables.redacted}
+        configured = tuple(self._get_key_prefix(scans, name) for name in variables.monitors.keys() - redacted)
         scanned = {key.partition("-")[0] for key in scans.current_keys}
         kept = [
             key
@@ -91,4 +116,4 @@ class WorkTables:
 
     @staticmethod
     def _get_key_prefix(scans: ScanList, monitor_name: str) -> str:
-        return hash_text(f"{scans.column_types}{monitor_name}", 16)
+        return hash_text(f"{CACHE_FORMAT}{scans.column_types}{monitor_name}", 16)

@@ -10,12 +10,11 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from driftline.privacy.rule import is_word_shown
 from driftline.statistics.arrays import Ints
 
 # Large enough that few of the n-grams in two samples collide.
 HASH_BUCKET_COUNT = 2**20
-# A word in fewer distinct texts could identify a person.
-MIN_WORD_TEXT_COUNT = 5
 MAX_WORD_COUNT = 5
 # A longer run of letters is more likely a key or an identifier than a word.
 MAX_WORD_LENGTH = 24
@@ -67,9 +66,9 @@ def hash_ngrams(texts: Sequence[str]) -> tuple[Ints, Ints]:
 def find_typical_words(reference: set[str], production: set[str]) -> tuple[str, ...]:
     """Return the displayable words whose share of texts rose most significantly, in descending order."""
     reference_counts, production_counts = _count_words(reference), _count_words(production)
-    z_scores = {}
+    uncapitalized_counts, z_scores = _count_words(production, keeps_capitals=True), {}
     for word, count in production_counts.items():
-        if count >= MIN_WORD_TEXT_COUNT:
+        if is_word_shown(word, uncapitalized_counts[word]):
             # The pooled two-proportion z-test, with one more reference text so that rare words rank lower.
             share = (count + reference_counts[word] + 1) / (len(reference) + len(production) + 2)
             variance = share * (1 - share) * (1 / len(reference) + 1 / len(production))
@@ -79,12 +78,14 @@ def find_typical_words(reference: set[str], production: set[str]) -> tuple[str, 
     return tuple(word for word in words if z_scores[word] >= MIN_WORD_Z_SCORE)
 
 
-def _count_words(texts: set[str]) -> Counter[str]:
-    """Return the number of `texts` that contain each displayable word."""
+def _count_words(texts: set[str], keeps_capitals: bool = False) -> Counter[str]:
+    """Return the number of `texts` that contain each displayable word, in lower case by default."""
     extract_words = cache(_extract_words)
     counts: Counter[str] = Counter()
     for text in texts:
-        chunks = _CJK_PUNCTUATION.sub(" ", text.lower()).split()
+        # In a text that is all capitals, they mark no name.
+        keeps_case = keeps_capitals and not text.isupper()
+        chunks = _CJK_PUNCTUATION.sub(" ", text if keeps_case else text.lower()).split()
         counts.update(set(chain.from_iterable(map(extract_words, chunks))))
     return counts
 

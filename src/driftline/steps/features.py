@@ -15,6 +15,7 @@ from driftline.planning.features import FeaturePlanner
 from driftline.planning.plan import ColumnStatus, Monitor
 from driftline.planning.tasks import INFERRED_TASK, plan_task
 from driftline.planning.text_profiles import TextProfile
+from driftline.privacy.rule import Exposure
 from driftline.runtime.run import Run
 from driftline.steps.tables import filter_monitor, read_sample, to_matrix, to_table
 
@@ -44,6 +45,7 @@ class FeatureRow:
     threshold: float | None = None
     accepted_reason: str | None = None
     is_masked: bool | None = None
+    is_shown: bool | None = None
     is_content: bool | None = None
     measure_of: str | None = None
     is_required: bool | None = None
@@ -63,15 +65,21 @@ def plan_features(
         task = plan_task(monitor, rows, lambda: _read_class_codes(sample, monitor))
         if task and task.is_inferred and not monitor.history.windows:
             run.inform(INFERRED_TASK.format(monitor=monitor.name, task=task.name))
-        features, reasons = FeaturePlanner(
+        planner = FeaturePlanner(
             monitor,
             rows,
             _read_text_profiles(sample, monitor),
             _read_production_minimums(bucket_totals, monitor),
             task,
-        ).plan()
+        )
+        features, reasons = planner.plan()
+        personal = [each for each in monitor.columns if planner.exposures[each.index] == Exposure.PERSONAL]
         statuses = list_column_statuses(monitor, features, reasons)
-        run.set_plan(replace(monitor, task=task, features=features, column_statuses=statuses))
+        run.set_plan(
+            replace(
+                monitor, task=task, features=features, column_statuses=statuses, personal_columns=personal
+            )
+        )
         return (_create_row(monitor, status) for status in statuses)
 
     return to_table(FeatureRow, run.collect_rows([each for each in run.monitors if not each.is_total], plan))
@@ -104,9 +112,7 @@ def _read_production_minimums(bucket_totals: DuckDBPyRelation, monitor: Monitor)
         return {}
     rows = filter_monitor(bucket_totals, monitor).select("minimums").to_arrow_table()
     minimums = np.fmin.reduce(to_matrix(rows["minimums"], len(columns)), initial=np.nan)
-    return {
-        column.index: minimum / column.sample_scale for column, minimum in zip(columns, minimums, strict=True)
-    }
+    return {column.index: minimum for column, minimum in zip(columns, minimums, strict=True)}
 
 
 def _create_row(monitor: Monitor, status: ColumnStatus) -> FeatureRow:
@@ -136,6 +142,7 @@ def _create_row(monitor: Monitor, status: ColumnStatus) -> FeatureRow:
         threshold=feature.threshold,
         accepted_reason=feature.accepted_reason,
         is_masked=feature.is_masked,
+        is_shown=feature.is_shown,
         is_content=feature.type.content is not None,
         measure_of=feature.column.measure_of,
         is_required=feature.is_required,

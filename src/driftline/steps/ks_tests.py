@@ -90,7 +90,7 @@ def bound_ecdf_gaps(
 def _bound_windows(
     monitor: Monitor, feature: Feature, segment_id: int, cells: AlignedCells
 ) -> Iterator[GapRow]:
-    rounded_from = MAX_EXACT_INTEGER * feature.scale if feature.column.is_integer else math.inf
+    rounded_from = MAX_EXACT_INTEGER if feature.column.is_integer else math.inf
     comparison = EcdfComparison(cells, rounded_from)
     for window in monitor.windows:
         if window.baseline is not None:
@@ -109,8 +109,7 @@ def _bound_windows(
             bound.production_count,
             bound.widest_gap,
         )
-        distance = bound.wasserstein_distance
-        yield replace(row, wasserstein_distance=None if distance is None else distance / feature.scale)
+        yield replace(row, wasserstein_distance=bound.wasserstein_distance)
         for index, gap in zip(bound.open_indexes, bound.gaps_below, strict=True):
             yield replace(
                 row, gap=gap, cell=cells.cells[index], low=cells.lows[index], high=cells.highs[index]

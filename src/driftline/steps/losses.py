@@ -4,7 +4,6 @@ import numpy as np
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.outcomes import OutcomeSums
-from driftline.config.privacy import MASKING_SCALE
 from driftline.planning.plan import Monitor
 from driftline.statistics.metrics import METRICS
 from driftline.statistics.tasks import ModelTask
@@ -31,7 +30,6 @@ class MonitorLosses:
             .to_arrow_table()
         )
         groups = {key: to_numpy(table[key]) for key in KEYS}
-        groups |= {key: groups[key] / MASKING_SCALE for key in CLASS_KEYS}
         groups |= zip(task.terms_sql, to_matrix(table["sums"], len(task.terms_sql)).T, strict=True)
         labels = np.union1d(*(groups[key] for key in CLASS_KEYS))
         self.labels, self._groups = labels[~np.isnan(labels)], groups

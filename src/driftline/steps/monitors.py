@@ -11,7 +11,6 @@ from driftline.config.columns import Column, ColumnResolver, Role
 from driftline.config.feature_types import EMBEDDING
 from driftline.config.fingerprints import compute_monitor_id, compute_production_id, compute_settings_id
 from driftline.config.limits import DIMENSION_LIMIT
-from driftline.config.relations import parse_relation_call
 from driftline.config.settings import MonitorSettings, parse_settings
 from driftline.errors import SettingsError
 from driftline.planning.history import History
@@ -27,6 +26,7 @@ from driftline.planning.windows import (
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
 from driftline.steps.history import read_histories
+from driftline.steps.privacy_rules import create_privacy_rule
 from driftline.steps.sides import OpenedSide, SideOpener
 from driftline.steps.tables import to_table
 from driftline.steps.versions import split_by_version
@@ -140,8 +140,7 @@ def _plan_monitor(
         columns=[_read_words_as_text(run, reference.select, column) for column in resolved.columns],
         left_out=resolved.left_out,
         possible_flags=[],
-        personal_names=_find_personal_names(run, settings),
-        redacted_names=frozenset(map(str.lower, run.variables.redacted.get(name, []))),
+        privacy=create_privacy_rule(run, name, settings),
         history=history,
         is_rebuild=is_rebuild,
         is_backfill=schedule.is_retired
@@ -222,12 +221,3 @@ def _find_possible_flags(run: Run, monitor: MonitorSources) -> list[Column]:
         )
         ruled_out.update(index for index, count in zip(batch, row, strict=True) if count)
     return [column for column in numbers if column.index not in ruled_out]
-
-
-def _find_personal_names(run: Run, settings: MonitorSettings) -> frozenset[str]:
-    names: set[str] = set()
-    for expression in (str(settings.reference), settings.production):
-        call = parse_relation_call(expression)
-        table_name = call.arguments[-1] if call else expression.rpartition(".")[2]
-        names |= run.project.personal_columns.get(table_name.lower(), frozenset())
-    return frozenset(names)

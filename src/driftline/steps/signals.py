@@ -11,7 +11,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.comparison import FeatureComparison, Score
-from driftline.alerts.descriptions import ChangeDescriber
+from driftline.alerts.descriptions import ChangeDescriber, Label
 from driftline.alerts.features import Verdict, evaluate_feature, list_check_names
 from driftline.alerts.rolling import MissingCounts, RollingComparison
 from driftline.alerts.samples import WHOLE_TABLE
@@ -84,6 +84,7 @@ def evaluate_signals(
     scores: DuckDBPyRelation,
     reference_cells: DuckDBPyRelation,
     production_cells: DuckDBPyRelation,
+    shown_categories: DuckDBPyRelation,
     reference_sample: DuckDBPyRelation,
     production_sample: DuckDBPyRelation,
     content_tests: DuckDBPyRelation,
@@ -110,9 +111,8 @@ def evaluate_signals(
             )
             whole_tracker = history.track_column(monitor, feature.name, None, first_bucket)
             missing = _read_missing_counts(production_cells, feature) if monitor.is_rolling else None
-            describer = ChangeDescriber(
-                feature, cache(partial(_read_labels, feature, reference_cells, production_cells))
-            )
+            read_labels = partial(_read_labels, feature, shown_categories, reference_cells, production_cells)
+            describer = ChangeDescriber(feature, cache(read_labels))
             for segment_id, segment_scores in by_segment.items():
                 test_count = len(monitor.features) * (1 if segment_id == WHOLE_TABLE else len(by_segment))
                 arguments = (samples, describer, segment_id, cells.get(segment_id))
@@ -178,14 +178,18 @@ def _read_missing_counts(cells: DuckDBPyRelation, feature: Feature) -> Callable[
     return cache(lambda segment_id: MissingCounts(*(column[segment_ids == segment_id] for column in columns)))
 
 
-def _read_labels(feature: Feature, *tables: DuckDBPyRelation) -> dict[int, str]:
-    """Return the categories that the privacy rule shows, by cell."""
-    condition = f"feature_id = {feature.feature_id} and category is not null and cell is not null"
-    return dict(
-        row
+def _read_labels(
+    feature: Feature, shown_categories: DuckDBPyRelation, *tables: DuckDBPyRelation
+) -> dict[int, Label]:
+    """Return the categories that the privacy rule may show, by cell."""
+    is_own = f"feature_id = {feature.feature_id} and cell is not null"
+    min_row_counts = dict(shown_categories.filter(is_own).select("cell, min_row_count").fetchall())
+    return {
+        cell: Label(text, min_row_counts.get(cell, 0))
         for table in tables
-        for row in table.filter(condition).select("cell, category").distinct().fetchall()
-    )
+        for cell, text in table.filter(is_own).select("cell, category").distinct().fetchall()
+        if text is not None and (feature.is_shown or cell in min_row_counts)
+    }
 
 
 def _compute_moments(feature: Feature, cells: AlignedCells | None, window: Window) -> tuple[Moments, Moments]:

@@ -52,13 +52,11 @@ def to_matrix(arrays: pa.ChunkedArray, width: int) -> Floats:
 
 
 def read_sample(table: DuckDBPyRelation, monitor: Monitor) -> Sample:
-    """Return a monitor's sampled rows, in their own units."""
+    """Return a monitor's sampled rows."""
     rows = filter_monitor(table, monitor).select("seconds, draw, sampled_values").to_arrow_table()
-    scales = np.array([column.sample_scale for column in monitor.columns])
     draws = to_numpy(rows["draw"])
     order = np.argsort(draws)
-    values = to_matrix(rows["sampled_values"], len(scales)).take(order, axis=0)
-    values /= scales
+    values = to_matrix(rows["sampled_values"], len(monitor.columns)).take(order, axis=0)
     return Sample(to_numpy(rows["seconds"])[order], draws[order], values)
 
 

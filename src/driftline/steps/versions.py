@@ -39,21 +39,29 @@ def split_by_version(
     monitors = [
         replace(monitor, settings=settings, columns=[], left_out=[], history=total_history, is_total=True)
     ]
-    for value in _merge_spellings(
-        monitor, _list_versions(run, monitor, production_version), is_number, histories
-    ):
-        name = name_version(monitor.name, value)
+    values = _merge_spellings(monitor, _list_versions(run, monitor, production_version), is_number, histories)
+    aliases = run.aliases.fetch_version_aliases(
+        value
+        for value in values
+        if value and not monitor.privacy.is_version_shown(production_version.name, value)
+    )
+
+    def render_condition(column: SourceColumn, value: str | None) -> str:
+        condition = _render_condition(dialect, column, value, is_number)
+        return run.engine.hide_sql(condition) if value in aliases else condition
+
+    for value in values:
+        label = value and aliases.get(value, value)
+        name = name_version(monitor.name, label)
         if name in run.variables.monitors:
             raise SettingsError(
-                f"its version {value!r} has the name of the monitor '{name}'. Rename that monitor."
+                f"its version {label!r} has the name of the monitor '{name}'. Rename that monitor."
             )
         history = histories[name].inherit_columns(family, monitor.is_rolling or not reference_version)
-        condition = _render_condition(dialect, production_version, value, is_number)
+        condition = render_condition(production_version, value)
         reference = monitor.reference
         if reference_version:
-            reference = _filter_side(
-                reference, _render_condition(dialect, reference_version, value, is_number)
-            )
+            reference = _filter_side(reference, render_condition(reference_version, value))
         monitors.append(
             replace(
                 monitor,
@@ -63,7 +71,7 @@ def split_by_version(
                 production=_filter_side(monitor.production, condition),
                 history=history,
                 is_rebuild=monitor.is_rebuild or history.has_interrupted_rebuild,
-                version=Version(monitor.name, value, monitor.production.select, condition),
+                version=Version(monitor.name, label, monitor.production.select, condition),
             )
         )
     return monitors

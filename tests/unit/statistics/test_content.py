@@ -145,15 +145,29 @@ def test_words_are_empty_without_a_shift(random):
     ],
 )
 def test_words_exclude_addresses_and_numbers(private_text):
-    production = {f"Refund, {private_text} {index}" for index in range(50)}
+    production = {f"refund, {private_text} {index}" for index in range(50)}
     assert find_typical_words({str(index) for index in range(50)}, production) == ("refund",)
 
 
-def test_words_must_occur_in_5_distinct_texts(random):
+def test_words_must_occur_in_10_distinct_texts(random):
     production = [f"refund {index}" for index in range(100)] + [
-        f"jane jane {index}" for index in range(4)
+        f"late late {index}" for index in range(9)
     ] * 25
     assert compare_texts(draw_texts(random, 200), production).words == ("refund",)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Zqxberg refused the refund", {"refused", "the", "refund"}),
+        ("kowalczyk raised the price", {"raised", "the", "price"}),
+        ("KOWALCZYK RAISED THE PRICE", {"raised", "the", "price"}),
+        ("王伟，退款", {"退款"}),  # noqa: RUF001
+    ],
+)
+def test_words_exclude_personal_names(text, expected):
+    production = {f"{text} {index}" for index in range(50)}
+    assert set(find_typical_words({str(index) for index in range(50)}, production)) == expected
 
 
 def test_importing_the_step_does_not_load_scipy_or_sklearn():
