@@ -34,9 +34,9 @@ class Aliases:
         )
         return {str(original): str(alias) for original, alias in rows}
 
-    def fetch_version_aliases(self, versions: Iterable[str]) -> dict[str, str]:
+    def fetch_version_aliases(self, values: Iterable[str]) -> dict[str, str]:
         """Return the alias of each model version, which its spellings share."""
-        keys = {version: get_version_key(version, is_number=False) for version in versions}
+        keys = {version: get_version_key(version, is_number=False) for version in values}
         aliases = self.fetch_aliases(keys.values())
         return {version: aliases[key] for version, key in keys.items()}
 
