@@ -11,7 +11,6 @@ from driftline.incidents.records import Incident
 from driftline.notifications.events import Event, EventType, RecordedEvent
 
 # The table is no dbt model, because only `driftline notify` writes it. It may only gain columns.
-# It gets ids and hashes only. `monitor` is left NULL, because a name can hold a value of `version_column`.
 NOTIFICATION_COLUMN_TYPES = {
     "destination": "text",
     "sequence_number": "bigint",
@@ -106,7 +105,9 @@ class NotificationStore:
         for target in targets:
             for event in events:
                 incident, sent_at = event.incident, None if event.type.is_silent else now
-                rows.append((incident.incident_id, None, event.type, incident.severity, sent_at, target))
+                rows.append(
+                    (incident.incident_id, incident.monitor, event.type, incident.severity, sent_at, target)
+                )
         if rows:
             last: list[Any] = self.engine.fetch_values(
                 f"select coalesce(max(sequence_number), 0) as last_number {self._render_source(destination)}"

@@ -31,12 +31,11 @@ class HistoryEditor:
         self._summary = reports.models["drift_summary"]
 
     def include_table(self, name: str) -> None:
-        """Add a table of text columns beside the reports, which is no model, if it has a `monitor`."""
+        """Add a table that is beside the reports and is no model, if it exists."""
         table = self._summary.table.rename(name)
         if name in self.engine.list_tables(table):
             types = {column.name: column.type for column in self.engine.describe(f"select * from {table}")}
-            if "monitor" in types:
-                self.models[name] = Model(name, table, frozenset(), types)
+            self.models[name] = Model(name, table, frozenset(), types)
 
     def list_tables(self, column: str) -> list[str]:
         """Return the tables that have `column`."""
