@@ -1,4 +1,4 @@
-{#- How a column's raw values, c<index>, are read on a side. The reference's type sets the terms for both
+{#- How a column's raw values, c<index>, are read on a side. config/columns.py decides the terms for both
     sides, so that 1, 1.0, '1' and true can be the same value. -#}
 {#- The value as a double. NaN and text that is not a number are NULL.
     A caller that filters on a range may keep NaN, which is faster and lies above every range. -#}
@@ -27,7 +27,8 @@
 {% macro cast_to_category(column, side) -%}
     {%- set source = column[side.name] -%}
     {%- set text = driftline.cast_to_text("c" ~ column.index if source else "null") -%}
-    {%- if not column.normalizes_categories(source) -%} {{ text }}
+    {%- if column.spelling == "date" -%} replace({{ text }}, ' 00:00:00', '')
+    {%- elif not column.normalizes_categories(source) -%} {{ text }}
     {%- else -%}
         {%- set value = driftline.cast_to_number(column, side) -%}
         {#- Spark's floor() overflows on a value outside the range of a bigint. -#}
@@ -35,7 +36,11 @@
         case
             when {{ value }} is null
             then {{ "null" if source.family in ("float", "double") else text }}
-            {% if column.reference.family == "boolean" -%}
+            {#- Where the reference holds text, 007 is a code, and a feed that makes it 7 has a fault. #}
+            {% if source.family == "text" and not (column.is_number or column.reference.is_number) -%}
+                when {{ driftline.matches_pattern(text, "^0[0-9]") }} then {{ text }}
+            {% endif -%}
+            {% if column.spelling == "boolean" -%}
                 when {{ value }} = 1 then 'true' when {{ value }} = 0 then 'false'
             {% endif -%}
             {% if source.family in ("integer", "text") -%} when abs({{ value }}) > 1e15 then {{ text }}

@@ -1,6 +1,11 @@
 """The exceptions that Driftline raises for a problem that the user can fix."""
 
+import re
 from collections.abc import Mapping
+
+# An engine quotes the text that it could not read, which may go on past the line, and prints numbers bare.
+QUOTED_TEXT = re.compile(r"""(?<!\w)['"](.*['"]|.*)""")
+NUMBER = re.compile(r"(?<![\w.])-?\d[\w.+-]*")
 
 
 class DriftlineError(Exception):
@@ -26,6 +31,13 @@ class EngineError(DriftlineError):
     def summary(self) -> str:
         """The first line of the message, without the statement that follows it."""
         return str(self).strip().splitlines()[0]
+
+    @property
+    def redacted_summary(self) -> str:
+        """The summary without anything that may be a value from the data, and without a final period."""
+        return NUMBER.sub("(number removed)", QUOTED_TEXT.sub("(quoted text removed)", self.summary)).rstrip(
+            "."
+        )
 
 
 class RunError(DriftlineError):

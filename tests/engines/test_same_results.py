@@ -78,12 +78,14 @@ NATIVE = {
         create domain price as numeric(9, 2);
         create table native as select
             cast(at as timestamptz) as at, cast(n as price) as amount, cast('glad' as mood) as label,
-            cast('{}' as json) as declared, array[n] as nested
+            cast('{}' as json) as declared, array[n] as nested,
+            n * interval '1.5 seconds' as wait, n * interval '7 months' as term
         from (values (2, '2024-03-31 12:00Z'), (3, 'infinity')) as t(n, at)""",
     "spark": """
         create table native as select
             try_cast(at as timestamp) as at, cast(n as decimal(38, 2)) as amount,
-            cast('glad' as char(4)) as label, map('a', 1) as declared, struct(n) as nested
+            cast('glad' as char(4)) as label, map('a', 1) as declared, struct(n) as nested,
+            n * interval '1.5' second as wait, n * interval '7' month as term
         from (values (2, '2024-03-31 12:00:00Z'), (3, 'infinity')) as t(n, at)""",
 }
 
@@ -125,7 +127,9 @@ def untidy_project(host, tmp_path_factory):
         "time_column": "at",
     } | DAILY
     project.run(
-        load_untidy(project) | {"native": native | {"features": ["amount", "label", "declared"]}}, "build"
+        load_untidy(project)
+        | {"native": native | {"features": ["amount", "label", "declared", "wait", "term"]}},
+        "build",
     )
     return project
 
@@ -144,7 +148,11 @@ def test_untidy_native_types(untidy_project):
         ["amount", "ks", 0.5],
         ["declared", "total_variation", 0],
         ["label", "total_variation", 0],
+        ["term", "ks", 0.5],
+        ["wait", "ks", 0.5],
     ]
+    bins = untidy_project.read_report("drift_distributions").query("monitor == 'native'")
+    assert bins.groupby("feature")["bin_upper"].max()["wait"] == 4.5
     assert untidy_project.read_report("drift_summary").query("monitor == 'native'")[
         "undated_rows"
     ].tolist() == [1]

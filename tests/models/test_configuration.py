@@ -15,6 +15,18 @@ FAILURES = {
         {"production_where": "city::int > 1"},
         ["reading reference or production failed", "Conversion"],
     ),
+    "unreadable_row_beside_expression": (
+        {"production_where": "city::int > 1", "features": {"double": {"sql": "price * 2"}}},
+        ["reading reference or production failed"],
+    ),
+    "failing_expression": (
+        {"features": {"double": {"sql": "price * 2"}, "code": {"sql": "city::int"}}},
+        ["features.code cannot be computed for some reference rows", "string (quoted text removed) to INT32"],
+    ),
+    "overflowing_expression": (
+        {"features": {"large": {"sql": "(price * 1000)::tinyint"}}},
+        ["features.large cannot be computed", "value (number removed) can"],
+    ),
     "same_rows": ({"reference": "p"}, ["must be different rows", "reference_where"]),
     "unknown_kind": (
         {"accepted": [{"feature": "price", "reason": "r", "kinds": ["drif"]}]},

@@ -200,3 +200,11 @@ def test_what_cannot_be_derived_is_refused(project):
     )
     errors = project.read_report("drift_runs").set_index("monitor")["error_message"]
     assert {name: errors[name] for name, (_, words) in cases.items() if words not in errors[name]} == {}
+
+
+def test_a_file_is_typed_by_the_table_on_the_other_side(project):
+    project.load(r="select 'N/A' as grade, to_seconds(range) as wait, 'True' as flag from range(60)")
+    project.write("p.csv", "grade,wait,flag\n" + "".join(f"N/A,00:00:{n:02},TRUE\n" for n in range(60)))
+    project.run({"m": {"reference": "r", "production": "p.csv", "adversarial": False}})
+    scores = project.read_report("drift_features").set_index("feature")["drift_score"]
+    assert scores.to_dict() == {"flag": 0, "grade": 0, "wait": 0}

@@ -68,6 +68,18 @@ CASES = {
     "boolean_against_text": make_case(
         select_x("boolean", True, False), select_x("text", "TRUE", 0), drift_score=0
     ),
+    "text_against_boolean": make_case(
+        select_x("text", "True", "False", 1, 0), select_x("boolean", True, False), drift_score=0
+    ),
+    "text_against_double": make_case(
+        select_x("text", "1.0", "2.50"), select_x("double", 1, 2.5), drift_score=0
+    ),
+    "codes_against_integer": make_case(
+        select_x("text", "007", 12), select_x("integer", 7, 12), drift_score=0.5
+    ),
+    "date_against_timestamp": make_case(
+        select_x("date", "2024-03-01"), select_x("timestamp", "2024-03-01"), CATEGORICAL, drift_score=0
+    ),
     "long_codes": make_case(
         select_x("bigint", 2**60, 2**60 + 1), select_x("text", 2**60, 2**60), CATEGORICAL, drift_score=0.5
     ),

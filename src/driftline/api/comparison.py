@@ -85,7 +85,7 @@ def run_comparison(
                 connection,
                 reference,
                 production,
-                monitor,
+                parsed_settings,
                 temporary_directory=Path(directory),
                 warn=notes.append,
             )
@@ -98,7 +98,7 @@ def run_comparison(
                 connection, _build_variables(monitor, timeline), sources, notes.append, report_progress
             )
         except duckdb.Error as error:
-            raise EngineError(str(error).splitlines()[0]) from error
+            raise EngineError(EngineError(str(error)).redacted_summary) from None
         inputs = describe_inputs(reference, production, monitor)
         return _read_report(connection, parsed_settings, timeline, notes, inputs)
 

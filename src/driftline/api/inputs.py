@@ -1,23 +1,26 @@
 """Opens the two sides of a comparison."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from duckdb import DuckDBPyConnection
 
-from driftline.readers.files import open_path
-from driftline.readers.frames import open_frame
+from driftline.config.column_uses import ColumnUses
+from driftline.config.settings import MonitorSettings
+from driftline.readers.conversion import InputConverter
+from driftline.readers.files import stage_path
+from driftline.readers.frames import stage_frame
 from driftline.readers.source import Source
+from driftline.readers.staging import StagedInput
 
 
 def open_inputs(
     connection: DuckDBPyConnection,
     reference: object,
     production: object,
-    settings: Mapping[str, Any],
+    settings: MonitorSettings,
     *,
     temporary_directory: Path,
     warn: Callable[[str], None],
@@ -26,28 +29,29 @@ def open_inputs(
 
     A rolling baseline in `settings` has no `reference` source.
     """
-    time_columns = [settings[key] for key in ("time_column", "reference_time_column") if settings.get(key)]
-    options: dict[str, Any] = {
-        "temporary_directory": temporary_directory,
-        "time_columns": time_columns,
-        "warn": warn,
-    }
 
-    def open_side(name: str, data: object) -> Source:
+    def stage_side(name: str, data: object) -> StagedInput:
         if isinstance(data, str | os.PathLike):
-            return open_path(connection, os.fspath(data), **options)
-        return open_frame(connection, data, name=name, **options)
+            return stage_path(connection, os.fspath(data), temporary_directory=temporary_directory, warn=warn)
+        return stage_frame(connection, data, name=name, temporary_directory=temporary_directory)
 
-    if isinstance(settings["reference"], Mapping):
-        return {"production": open_side("production", production)}
-    reference_source = open_side("reference", reference)
-    if not _is_same_input(reference, production):
-        return {"reference": reference_source, "production": open_side("production", production)}
-    if time_columns:
-        return {"reference": reference_source, "production": reference_source}
+    converter, uses = (
+        InputConverter(connection, temporary_directory, warn),
+        ColumnUses.from_settings(settings),
+    )
+    if settings.previous:
+        [source] = converter.convert_inputs([stage_side("production", production)], uses)
+        return {"production": source}
+    staged = stage_side("reference", reference)
+    inputs = [
+        staged,
+        staged if _is_same_input(reference, production) else stage_side("production", production),
+    ]
+    reference_source, production_source = converter.convert_inputs(inputs, uses)
     # The run refuses equal SQL on both sides, because each window would match itself in the reference.
     # Without windows that cannot hide a fault, and comparing a table with itself is a common first test.
-    production_source = replace(reference_source, sql=f"(select * from {reference_source.sql})")
+    if reference_source.sql == production_source.sql and not settings.time_column:
+        production_source = replace(production_source, sql=f"(select * from {production_source.sql})")
     return {"reference": reference_source, "production": production_source}
 
 

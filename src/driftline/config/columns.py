@@ -46,6 +46,18 @@ class Role(StrEnum):
     LEFT_OUT = "left_out"
 
 
+class Spelling(StrEnum):
+    """How both sides write a column's categories, so that equal values of different types match."""
+
+    TEXT = "text"
+    # 1.0 and true are written as 1.
+    NUMBER = "number"
+    # Like NUMBER, but 1 and 0 are written as true and false.
+    BOOLEAN = "boolean"
+    # A timestamp at midnight is written as its date.
+    DATE = "date"
+
+
 SCORED_ROLES = (Role.FEATURE, Role.MEASURE, Role.PREDICTION, Role.TARGET)
 
 
@@ -59,6 +71,7 @@ class Column:
     production: SourceColumn | None = None
     index: int = -1
     is_number: bool = False
+    spelling: Spelling = Spelling.TEXT
     is_declared: bool = False
     declared_type: FeatureType | None = None
     threshold: float | None = None
@@ -84,11 +97,10 @@ class Column:
 
     def normalizes_categories(self, source: SourceColumn | None) -> bool:
         """Return whether a side's categories are numbers that need one spelling, as 1 and 1.0 do."""
-        if not source or not self.reference:
+        if not source or self.spelling not in (Spelling.NUMBER, Spelling.BOOLEAN):
             return False
-        if source.family == self.reference.family and source.family in (Family.INTEGER, Family.BOOLEAN):
-            return False
-        return self.is_number or self.reference.is_number or source.family in (Family.FLOAT, Family.DOUBLE)
+        spelled_family = Family.BOOLEAN if self.spelling == Spelling.BOOLEAN else Family.INTEGER
+        return source.family != spelled_family or self.is_float32
 
 
 @dataclass(frozen=True)
@@ -338,7 +350,7 @@ def _expand_feature(column: Column) -> Iterator[Column]:
 
 
 def _number_columns(columns: list[Column]) -> list[Column]:
-    """Give each column its index, and decide whether it is read as a number."""
+    """Give each column its index, and decide whether it is read as a number and how it is spelled."""
 
     def holds_numbers(column: Column) -> bool:
         source = column.reference
@@ -351,4 +363,37 @@ def _number_columns(columns: list[Column]) -> list[Column]:
             return True
         return holds_numbers(column) or column.declared_type == NUMERIC
 
-    return [replace(column, index=index, is_number=is_number(column)) for index, column in enumerate(columns)]
+    numbered = [
+        replace(column, index=index, is_number=is_number(column)) for index, column in enumerate(columns)
+    ]
+    outcomes = [column for column in numbered if column.role in (Role.PREDICTION, Role.TARGET)]
+    # Predicted and actual labels in text are compared with each other, so they share a spelling.
+    labels = [column for column in outcomes if not column.is_number]
+    return [
+        replace(column, spelling=_choose_spelling(column, labels if column in labels else [column]))
+        for column in numbered
+    ]
+
+
+def _choose_spelling(column: Column, peers: list[Column]) -> Spelling:
+    """Return the spelling of the reference's type, or for text, that of the production type of `peers`."""
+    reference, production = column.reference, column.production
+    if not reference:
+        return Spelling.TEXT
+    if reference.family == Family.BOOLEAN:
+        return Spelling.BOOLEAN
+    if column.is_number or reference.is_number:
+        return Spelling.NUMBER
+    if column.role == Role.ID:
+        # An id is reported as the reference has it.
+        return Spelling.TEXT
+    if (
+        production
+        and production.type != reference.type
+        and Family.TIME in (reference.family, production.family)
+    ):
+        return Spelling.DATE
+    sources = [peer.production for peer in peers if peer.production]
+    if any(source.family == Family.BOOLEAN for source in sources):
+        return Spelling.BOOLEAN
+    return Spelling.NUMBER if any(source.is_number for source in sources) else Spelling.TEXT

@@ -24,7 +24,7 @@ from driftline.errors import EngineError
 FAMILY_PATTERNS = {
     Family.INTEGER: r"U?(TINY|SMALL|BIG|HUGE)?INT(EGER)?",
     Family.FLOAT: "FLOAT",
-    Family.DOUBLE: r"DOUBLE|DECIMAL\([\d, ]+\)",
+    Family.DOUBLE: r"DOUBLE|INTERVAL|DECIMAL\([\d, ]+\)",
     Family.BOOLEAN: "BOOLEAN",
     Family.TEXT: 'VARCHAR|ENUM|"?NULL"?',
     Family.ZONED_TIME: "TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ_NS",
@@ -130,13 +130,12 @@ class DuckDBEngine(Engine):
         columns = []
         for row in self.connection.fetch(f"describe {select}").to_pylist():
             name, type_name = row["column_name"], remove_enum_values(row["column_type"])
-            matches = (
-                family for family, pattern in FAMILY_PATTERNS.items() if re.fullmatch(pattern, type_name)
-            )
             sql = identifier = self.dialect.quote_identifier(name)
             # Grouping and hash() follow a column's collation, which would merge distinct values.
             sql += ' collate "C"' if type_name == "VARCHAR" else ""
-            columns.append(SourceColumn(name, sql, type_name, next(matches, Family.OTHER), identifier))
+            # Rounding makes the seconds independent of how an interval is split into days.
+            sql = f"round(epoch({sql}), 6)" if type_name == "INTERVAL" else sql
+            columns.append(SourceColumn(name, sql, type_name, get_family(type_name), identifier))
         return columns
 
     def render_path(self, column: SourceColumn, keys: Sequence[str]) -> str:
@@ -175,6 +174,12 @@ class DuckDBEngine(Engine):
         yield lambda selects: self.execute_atomically(
             *(f"insert into {table} {select}" for select in selects)
         )
+
+
+def get_family(type_name: str) -> Family:
+    """Return the family of a DuckDB type, whose name has no enum values."""
+    matches = (family for family, pattern in FAMILY_PATTERNS.items() if re.fullmatch(pattern, type_name))
+    return next(matches, Family.OTHER)
 
 
 def _pop_all[T](items: deque[T]) -> Iterator[T]:

@@ -18,6 +18,7 @@ FAMILIES = {
     "real": Family.FLOAT,
     "double precision": Family.DOUBLE,
     "numeric": Family.DOUBLE,
+    "interval": Family.DOUBLE,
     "boolean": Family.BOOLEAN,
     "timestamp with time zone": Family.ZONED_TIME,
     "timestamp without time zone": Family.TIME,
@@ -56,6 +57,7 @@ class PostgresEngine(RemoteEngine):
             sql = identifier = self.dialect.quote_identifier(row["name"])
             # As text in the binary collation, json can be grouped and citext keeps its case.
             sql = sql if row["type"] in FAMILIES else f'(cast({sql} as text) collate "C")'
+            sql = f"date_part('epoch', {sql})" if row["type"] == "interval" else sql
             family = FAMILIES.get(row["type"], Family.TEXT if row["is_text"] else Family.OTHER)
             columns.append(SourceColumn(row["name"], sql, row["type"], family, identifier))
         return columns

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import batched
 from pathlib import Path
 
+from driftline.config.durations import DAY_SECONDS
 from driftline.config.source_columns import Family, SourceColumn
 from driftline.engines.base import Appender, Table, name_staged_table
 from driftline.engines.dialects import SPARK
@@ -45,6 +46,8 @@ class SparkEngine(RemoteEngine):
             # As text, a map can be hashed and grouped. The cast also resets a column's collation.
             sql = sql if base_type in FAMILIES else f"cast({sql} as string collate UTF8_BINARY)"
             family = FAMILIES.get(base_type, Family.TEXT if base_type in TEXT_TYPES else Family.OTHER)
+            if seconds := _render_interval_seconds(identifier, str(type_name)):
+                sql, family = seconds, Family.DOUBLE
             columns.append(SourceColumn(str(name), sql, str(type_name), family, identifier))
         return columns
 
@@ -130,3 +133,13 @@ class SparkEngine(RemoteEngine):
     def _get_location(self, description: str) -> str:
         rows = self.fetch_values(f"describe {description}")
         return str([row[1] for row in rows if row[0] == "Location"][-1]).rstrip("/")
+
+
+def _render_interval_seconds(column: str, type_name: str) -> str | None:
+    """Return an interval's seconds, or None for another type. As on every engine, a month has 30 days."""
+    if re.match("interval (year|month)", type_name):
+        days = f"extract(year from {column}) * 365.25d + extract(month from {column}) * 30d"
+        return f"(({days}) * {DAY_SECONDS})"
+    if type_name.startswith("interval "):
+        return f"cast(cast(cast({column} as interval second) as decimal(19, 6)) as double)"
+    return None

@@ -13,8 +13,11 @@ MISSING_MARKERS = ("N/A", "n/a", "#N/A", "NULL", "null", "NaN", "nan", "<NA>", "
 # Missing only among numbers, dates and booleans.
 PLACEHOLDERS = ("None", "na", "-", "?", ".", "\u2013", "\u2014", "")
 MISSING_FORMS = frozenset({"na", "missing", "placeholder"})
+# Up to this share of a column's cells, or one cell, may be stray words.
+MAX_STRAY_SHARE = 0.01
 
 UNIT = r"%|(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY"
+QUANTITY_UNIT = r"[\pL°/²³]{0,12}"
 GROUP_SEPARATOR = r"[\p{Zs}'\x{2019}]"
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.]\d+)?)?(?:\p{Zs}?[AaPp][Mm])?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.]?,? "
@@ -54,7 +57,9 @@ DIGIT_PATTERNS = {
     "formatted_number": (
         rf"[-+\x{{2212}}(]?(({UNIT})\p{{Zs}}*)?[-\x{{2212}}(]?{_MAGNITUDE}(\p{{Zs}}*({UNIT}))?[-)]?"
     ),
-    "quantity": r"-?\d[\d.,]* \pL{1,3}",
+    "duration": r"-?\d+ days? [+]?\d\d:\d\d:\d\d([.]\d+)?",
+    # Without a space, a capital letter more often marks a code, such as the seat 12A.
+    "quantity": rf"[-+]?{_MAGNITUDE}(\p{{Zs}}|[\p{{Ll}}°]){QUANTITY_UNIT}",
     "capitals": "[A-Z][A-Z0-9]{1,3}",
 }
 WORD_PATTERNS = {
@@ -96,6 +101,11 @@ def render_form(cell: str) -> str:
         {render_branches(WORD_PATTERNS)} else 'text' end"""
 
 
+def render_match(cell: str, form: str) -> str:
+    """Return the condition that the text expression `cell` matches the pattern of `form`."""
+    return f"regexp_full_match({cell}, {DUCKDB.quote_literal(DIGIT_PATTERNS[form])})"
+
+
 def count_forms(connection: DuckDBPyConnection, sql: str, column: str, cell: str | None = None) -> FormCounts:
     """Count the forms of the quoted `column` of `sql`, or of the expression `cell` derived from it."""
     rows = connection.execute(
@@ -109,6 +119,11 @@ def count_forms(connection: DuckDBPyConnection, sql: str, column: str, cell: str
 def count_cells(forms: FormCounts, names: Collection[str]) -> int:
     """Return the number of cells that have one of the forms `names`."""
     return sum(count.cell_count for form, count in forms.items() if form in names)
+
+
+def is_stray(other_count: int, expected_count: int) -> bool:
+    """Return whether `other_count` cells are too few to change the type of `expected_count` cells."""
+    return other_count < expected_count and other_count <= max(1, MAX_STRAY_SHARE * expected_count)
 
 
 def render_list(values: Collection[str]) -> str:

@@ -1,205 +1,233 @@
-"""Chooses the type of each text column from all of its cells.
+"""Decides the type of each text column for both sides together, from its use and the cells of each side.
 
-DuckDB's own inference reads decimal commas as text and yes/no as booleans, and it guesses at 1.234 and
-01/02/2024 without a message.
+DuckDB's own inference sees one file, reads decimal commas as text and yes/no as booleans, and guesses at
+1.234 and 01/02/2024 without a message.
 """
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from duckdb import DuckDBPyConnection
 
-from driftline.engines.dialects import DUCKDB
+from driftline.config.column_uses import Use
 from driftline.errors import InputError
-from driftline.readers.cell_forms import (
-    MISSING_FORMS,
-    MISSING_MARKERS,
-    PLACEHOLDERS,
-    AmbiguousCellError,
-    FormCounts,
-    count_cells,
-    count_forms,
-    render_form,
-    render_list,
-)
+from driftline.readers.cell_forms import MISSING_MARKERS, AmbiguousCellError, render_form, render_list
 from driftline.readers.dates import DATE_FORMS, parse_date
-from driftline.readers.numbers import DECIMAL_MARKS, NUMBER_FORMS, normalize_number, remove_formatting
+from driftline.readers.input_columns import NUMERIC_FORMS, InputColumn, Kind
+from driftline.readers.numbers import DECIMAL_MARKS, NUMBER_FORMS, UNCLEAR_FORMS, normalize_number
 from driftline.readers.source import Source
-from driftline.readers.sql import get_column_types, replace_columns
-from driftline.readers.staging import StagedRows, locate_cell
+from driftline.readers.staging import StagedInput, StagedRows, Typing
+from driftline.readers.vectors import parse_vectors
 
-# Up to this share of a column's cells, or one cell, may be stray words.
-MAX_STRAY_SHARE = 0.01
-# More are allowed if they repeat a few words among many distinct numbers. 0, 1, 2 and 3+ are categories.
-MAX_STRAY_WORD_COUNT = 5
-MIN_DISTINCT_NUMBER_COUNT = 20
-# A typed input's text column is scanned in full only if its first rows hold numbers or dates.
-SAMPLE_ROW_COUNT = 1000
-
-_SINGLE_FORM_TYPES = {"integer": "bigint", "boolean": "boolean", "zoned_date": "timestamptz"}
+BOOLEAN_WORDS = ("true", "false")
+CAST_TYPES = {Kind.BOOLEAN: "boolean", Kind.ZONED_DATE: "timestamptz"}
 
 
 @dataclass(frozen=True)
-class _Column:
-    name: str
-    identifier: str
-    cell: str
-    """SQL for the text, without number formatting."""
+class Conversion:
+    """The expression that reads a text column."""
 
-    forms: FormCounts
-    """The forms of `cell`."""
+    sql: str
+    # Whether the result is text that holds numbers, so that the monitor can count the unreadable cells.
+    is_numeric_text: bool = False
 
-    @property
-    def value_forms(self) -> set[str]:
-        return self.forms.keys() - MISSING_FORMS
 
-    def split_counts(self, forms: Collection[str]) -> tuple[int, int]:
-        """Return the number of cells that have one of `forms`, and of the others that are not missing."""
-        return count_cells(self.forms, forms), count_cells(self.forms, self.value_forms.difference(forms))
+class ColumnPair:
+    """A column on the sides that have it, the reference first.
+
+    The reference sets the kind and the unit, so that a fault in production shows as unreadable values. Either
+    side settles what the other leaves open, such as the order of day and month.
+    """
+
+    def __init__(self, columns: Sequence[InputColumn], use: Use, warn: Callable[[str], None]) -> None:
+        is_key = use in (Use.KEY, Use.VERSION)
+        unit = None if is_key else columns[0].quantity_unit
+        self.columns = [replace(column, unit=unit) if unit else column for column in columns]
+        self._use, self._is_key, self._warn = use, is_key, warn
+
+    def convert_side(self, index: int) -> Conversion | None:
+        """Return how to read `columns[index]`, or None to leave it. An ambiguous file raises InputError."""
+        column = self.columns[index]
+        if column.holds_only(BOOLEAN_WORDS) and self._get_other(column).holds_only(("0", "1")):
+            return Conversion(f"try_cast({column.identifier} as boolean)")
+        if not column.is_text:
+            return None
+        try:
+            return self._convert_values(column) or self._convert_text(column)
+        except AmbiguousCellError as error:
+            message = f"{column.locate_cell(error.cell)} {error.problem}"
+        # The monitor scores no value of an unused column, and a key's or a broken feed's values as they are.
+        if self._use is not Use.UNUSED and not self._is_key and column.kind is not Kind.TEXT:
+            if column.table.staged.typing is Typing.NONE:
+                raise InputError(message)
+            self._warn(f"{message} It is read as text.")
+        return self._convert_text(column)
+
+    def _get_other(self, column: InputColumn) -> InputColumn:
+        """Return the column on the other side, or `column` itself if there is none."""
+        return self.columns[-1] if column is self.columns[0] else self.columns[0]
+
+    @cached_property
+    def _kinds(self) -> list[Kind]:
+        """What each side holds. A typed file's text is text, unless the other side holds numbers."""
+        kinds = [Kind.TEXT if _is_declared_text(column) else column.kind for column in self.columns]
+        if Kind.NUMBER not in kinds:
+            return kinds
+        return [
+            Kind.NUMBER if column.kind is Kind.NUMBER else kind
+            for column, kind in zip(self.columns, kinds, strict=True)
+        ]
+
+    @cached_property
+    def _holds_labels(self) -> bool:
+        """Whether numbers are labels that a conversion would change, as it would merge 1.1 and 1.10."""
+        are_labels = self._is_key or (self._kinds[0] is Kind.TEXT and self._use not in (Use.NUMBER, Use.TIME))
+        return are_labels and any(column.has_spelled_numbers for column in self.columns)
+
+    def _convert_values(self, column: InputColumn) -> Conversion | None:
+        if self._use is Use.EMBEDDING:
+            vectors = parse_vectors(column)
+            return Conversion(vectors) if vectors else None
+        kind = self._kinds[0] if column is self.columns[0] else self._kinds[-1]
+        if Kind.DURATION in self._kinds and (kind is not Kind.NUMBER or column.unit):
+            # pandas writes minus one minute as -1 days +23:59:00.
+            return Conversion(f"try_cast(replace({column.identifier}, '+', '') as interval)")
+        if kind in CAST_TYPES:
+            return Conversion(f"try_cast({column.identifier} as {CAST_TYPES[kind]})")
+        if kind is Kind.DATE:
+            return self._convert_dates(column)
+        if kind is Kind.NUMBER:
+            return self._convert_labels(column) if self._holds_labels else self._convert_numbers(column)
+        expects_numbers = self._use is Use.NUMBER or (self._kinds[0] is Kind.NUMBER and not self._is_key)
+        if expects_numbers and all(column.split_counts(NUMERIC_FORMS)):
+            return self._convert_numbers(column)
+        return None
+
+    def _convert_numbers(self, column: InputColumn) -> Conversion:
+        number, other_count = self._normalize_number(column), column.split_counts(NUMERIC_FORMS)[1]
+        if other_count:
+            self._warn_of_stray_cells(column, NUMERIC_FORMS, "numbers")
+        if other_count or column.table.staged.typing in (Typing.FIXED, Typing.PER_VALUE):
+            return Conversion(_replace_numbers(column, number), is_numeric_text=True)
+        if column.value_forms == {"integer"}:
+            return Conversion(f"try_cast({column.cell} as bigint)")
+        return Conversion(f"try_cast(case when not {column.is_missing_sql} then {number} end as double)")
+
+    def _convert_labels(self, column: InputColumn) -> Conversion | None:
+        """Keep each number's digits. If both sides hold numbers, their formatting may still differ."""
+        if Kind.TEXT in self._kinds:
+            return None
+        number = self._normalize_number(column)
+        # A version is shown as it is written, and its monitor matches 1 with 1.0.
+        if self._use is not Use.VERSION:
+            number = rf"regexp_replace({number}, '\.0+$', '')"
+        return Conversion(_replace_numbers(column, number))
+
+    def _normalize_number(self, column: InputColumn) -> str:
+        delimiter, other = column.table.staged.delimiter, self._get_other(column)
+        known_marks: Collection[str] = ()
+        if UNCLEAR_FORMS.intersection(column.forms):
+            known_marks = column.table.decimal_marks
+            # Two CSV files with different delimiters may come from different locales.
+            is_same_locale = len({delimiter, other.table.staged.delimiter} - {None}) < 2
+            if not known_marks and other.is_text and is_same_locale:
+                known_marks = DECIMAL_MARKS.intersection(other.forms)
+        return normalize_number(column.cell, column.forms, set(known_marks), has_semicolons=delimiter == ";")
+
+    def _convert_dates(self, column: InputColumn) -> Conversion:
+        other = self._get_other(column)
+        timestamp = parse_date(
+            column.identifier,
+            column.forms,
+            other.forms if other.is_text else {},
+            # A date that no setting names is left out of the features.
+            needs_order=self._use not in (Use.UNUSED, Use.DISCOVERED),
+        )
+        if not column.split_counts(DATE_FORMS)[1]:
+            return Conversion(timestamp)
+        self._warn_of_stray_cells(column, DATE_FORMS, "dates")
+        is_date = f"{render_form(column.identifier)} in {render_list(DATE_FORMS)}"
+        return Conversion(f"case when {is_date} then {timestamp} end")
+
+    def _convert_text(self, column: InputColumn) -> Conversion | None:
+        """Replace a file's markers of missing values with NULL."""
+        if column.table.staged.typing is not Typing.NONE:
+            return None
+        numeric_count, other_count = column.split_counts(NUMBER_FORMS | {"formatted_number", "quantity"})
+        other_forms = sorted(column.value_forms - NUMERIC_FORMS)
+        if other_forms and numeric_count > other_count and not self._is_key and self._use is not Use.UNUSED:
+            self._warn(
+                f"{column.locate_cell(column.forms[other_forms[0]].example)} looks numeric but is "
+                "read as text, because of cells like this one. "
+                "If it is a number, leave only numbers and empty cells."
+            )
+        if not (markers := self._list_missing_markers(column)):
+            return None
+        return Conversion(
+            f"case when {column.identifier} not in {render_list(markers)} then {column.identifier} end"
+        )
+
+    def _list_missing_markers(self, column: InputColumn) -> set[str]:
+        markers, other = {*MISSING_MARKERS, "NA"}, self._get_other(column)
+        if {"na", "missing"}.isdisjoint(column.forms):
+            return markers
+        # A typed input has NULL for missing values, so a marker that it holds is a value.
+        if other.table.staged.typing is not Typing.NONE and other.type_name == "VARCHAR":
+            markers.difference_update(other.list_present(markers))
+        if "na" not in column.forms or "NA" not in markers:
+            return markers
+        forms = next(each.forms for each in self.columns if each.is_text and "na" in each.forms)
+        if "capitals" in forms and "text" not in forms:
+            markers.remove("NA")
+            self._warn(
+                f"{column.locate_cell('NA')} holds NA among codes like {forms['capitals'].example}, "
+                "so NA is read as a code. If it means missing, leave those cells empty."
+            )
+        return markers
+
+    def _warn_of_stray_cells(self, column: InputColumn, forms: Collection[str], noun: str) -> None:
+        stray_count = column.split_counts(forms)[1]
+        example = column.forms[min(column.value_forms.difference(forms))].example
+        self._warn(
+            f"{column.locate_cell(example)} holds {noun}, but this cell is unreadable "
+            f"({stray_count:,} in all)."
+        )
+
+
+def _is_declared_text(column: InputColumn) -> bool:
+    """Return whether a file or a database stores the column as text, and it holds no measurements."""
+    typing = column.table.staged.typing
+    if not column.is_text or column.unit or typing in (Typing.NONE, Typing.FRAME):
+        return False
+    # One stray word makes a SQLite column of numbers text.
+    return (
+        typing is Typing.FIXED or column.kind is not Kind.NUMBER or not column.split_counts(NUMERIC_FORMS)[1]
+    )
+
+
+def _replace_numbers(column: InputColumn, number: str) -> str:
+    return (
+        f"case when {column.is_missing_sql} then null when {column.is_number_sql} then {number} "
+        f"else {column.identifier} end"
+    )
+
+
+@dataclass(frozen=True)
+class UntypedSource(Source):
+    """The union of `parts`, whose text columns are not typed yet."""
+
+    parts: tuple[StagedRows, ...] = ()
 
 
 class ColumnTyper:
-    """Types the text columns of the union of `parts`."""
+    """Hands the parts of a text file on untyped, because their types depend on the other side."""
 
     def __init__(
         self, connection: DuckDBPyConnection, parts: Sequence[StagedRows], warn: Callable[[str], None]
     ) -> None:
-        self._connection = connection
-        self._parts = parts
-        self._warn = warn
-        union = " union all by name ".join(f"from {part.sql}" for part in parts)
-        self._sql = parts[0].sql if len(parts) == 1 else f"({union})"
-        column_types = get_column_types(connection, self._sql)
-        self._text_names = [name for name, type_name in column_types.items() if type_name == "VARCHAR"]
-        self._file_marks: set[str] = set()
-        self._numeric_text_names: set[str] = set()
+        self._parts = tuple(parts)
 
     def convert_file_columns(self) -> Source:
-        """Type every text column. Raise InputError for an ambiguous one."""
-        columns = [self._scan_column(name) for name in self._text_names]
-        if self._parts[0].delimiter:
-            for column in columns:
-                number_count, other_count = column.split_counts(NUMBER_FORMS)
-                if _is_stray(other_count, number_count):
-                    self._file_marks |= DECIMAL_MARKS.intersection(column.forms)
-        expressions = {}
-        for column in columns:
-            try:
-                expressions[column.name] = self._convert_column(column) or self._convert_text(column)
-            except AmbiguousCellError as error:
-                raise InputError(f"{self._find_cell(column, error.cell)} {error.problem}") from None
-        return self._create_source(expressions)
-
-    def convert_typed_columns(
-        self, skipped_names: Collection[str] = (), *, keep_types: bool = False
-    ) -> Source:
-        """Convert only the text columns that hold dates, formatted numbers, or numbers and stray words.
-
-        The input has types of its own, so integers stay text. With `keep_types`, so does every column.
-        """
-        expressions = {}
-        sample = f"(from {self._sql} limit {SAMPLE_ROW_COUNT})"
-        convertible_forms = NUMBER_FORMS | DATE_FORMS | {"formatted_number", "zoned_date"}
-        for name in self._text_names:
-            if name in skipped_names:
-                continue
-            forms = count_forms(self._connection, sample, DUCKDB.quote_identifier(name))
-            if forms.keys() - MISSING_FORMS and not convertible_forms.intersection(forms):
-                continue
-            column = self._scan_column(name)
-            if column.forms.keys() == {"integer"} and column.cell == column.identifier:
-                continue
-            try:
-                expression = self._convert_number(column) if keep_types else self._convert_column(column)
-            except AmbiguousCellError as error:
-                self._warn(f"{self._find_cell(column, error.cell)} {error.problem} It is read as text.")
-                continue
-            if expression and (not keep_types or name in self._numeric_text_names):
-                expressions[name] = expression
-        return self._create_source(expressions)
-
-    def _create_source(self, expressions: dict[str, str]) -> Source:
-        return Source(replace_columns(self._sql, expressions), frozenset(self._numeric_text_names))
-
-    def _scan_column(self, name: str) -> _Column:
-        identifier = DUCKDB.quote_identifier(name)
-        forms = count_forms(self._connection, self._sql, identifier)
-        if "formatted_number" not in forms:
-            return _Column(name, identifier, identifier, forms)
-        cell = remove_formatting(self._connection, self._sql, identifier, forms)
-        return _Column(name, identifier, cell, count_forms(self._connection, self._sql, identifier, cell))
-
-    def _convert_column(self, column: _Column) -> str | None:
-        for form, type_name in _SINGLE_FORM_TYPES.items():
-            if column.value_forms == {form}:
-                return f"try_cast({column.cell} as {type_name})"
-        return self._convert_number(column) or self._convert_date(column)
-
-    def _convert_number(self, column: _Column) -> str | None:
-        # Leading zeros mark codes, unless the column also holds decimals.
-        if "code" in column.forms and DECIMAL_MARKS.isdisjoint(column.forms):
-            return None
-        number_forms = NUMBER_FORMS | {"code"}
-        number_count, other_count = column.split_counts(number_forms)
-        if number_count <= other_count:
-            return None
-        is_number = f"{render_form(column.cell)} in {render_list(number_forms)}"
-        is_missing = f"{column.identifier} in {render_list([*MISSING_MARKERS, *PLACEHOLDERS, 'NA'])}"
-        if not _is_stray(other_count, number_count):
-            [(distinct_number_count, word_count)] = self._connection.execute(
-                f"select count_if(is_number), count_if(not is_number) from (select {is_number} as is_number"
-                f" from (select distinct {column.identifier} from {self._sql} where not {is_missing}))"
-            ).fetchall()
-            if distinct_number_count < MIN_DISTINCT_NUMBER_COUNT or word_count > MAX_STRAY_WORD_COUNT:
-                return None
-        has_semicolons = self._parts[0].delimiter == ";"
-        number = normalize_number(column.cell, column.forms, self._file_marks, has_semicolons=has_semicolons)
-        if not other_count:
-            return f"try_cast(case when not {is_missing} then {number} end as double)"
-        self._warn_of_stray_cells(column, number_forms, "numbers")
-        self._numeric_text_names.add(column.name)
-        return f"case when {is_missing} then null when {is_number} then {number} else {column.identifier} end"
-
-    def _convert_date(self, column: _Column) -> str | None:
-        date_count, other_count = column.split_counts(DATE_FORMS)
-        if "zoned_date" in column.forms or not _is_stray(other_count, date_count):
-            return None
-        timestamp = parse_date(column.identifier, column.forms)
-        if not other_count:
-            return timestamp
-        self._warn_of_stray_cells(column, DATE_FORMS, "dates")
-        return f"case when {render_form(column.identifier)} in {render_list(DATE_FORMS)} then {timestamp} end"
-
-    def _convert_text(self, column: _Column) -> str:
-        numeric_count, other_count = column.split_counts(NUMBER_FORMS | {"formatted_number", "quantity"})
-        other_forms = sorted(column.value_forms - NUMBER_FORMS - {"code"})
-        if other_forms and numeric_count > other_count:
-            self._warn(
-                f"{self._find_cell(column, column.forms[other_forms[0]].example)} looks numeric but is "
-                "read as text, because of cells like this one. "
-                "If it is a number, leave only numbers and empty cells."
-            )
-        markers = [*MISSING_MARKERS, "NA"]
-        if "na" in column.forms and "capitals" in column.forms and "text" not in column.forms:
-            markers.remove("NA")
-            self._warn(
-                f"{self._find_cell(column, 'NA')} holds NA among codes like "
-                f"{column.forms['capitals'].example}, "
-                "so NA is read as a code. If it means missing, leave those cells empty."
-            )
-        return f"case when {column.identifier} not in {render_list(markers)} then {column.identifier} end"
-
-    def _warn_of_stray_cells(self, column: _Column, forms: Collection[str], noun: str) -> None:
-        stray_count = column.split_counts(forms)[1]
-        example = column.forms[min(column.value_forms.difference(forms))].example
-        self._warn(
-            f"{self._find_cell(column, example)} holds {noun}, but this cell is unreadable "
-            f"({stray_count:,} in all)."
-        )
-
-    def _find_cell(self, column: _Column, cell: str) -> str:
-        return f"{locate_cell(self._connection, self._parts, column.name, cell)}: column {column.identifier}"
-
-
-def _is_stray(other_count: int, expected_count: int) -> bool:
-    return other_count < expected_count and other_count <= max(1, MAX_STRAY_SHARE * expected_count)
+        """Return the union of the parts."""
+        return UntypedSource(StagedInput("", self._parts, Typing.NONE).sql, parts=self._parts)

@@ -7,15 +7,21 @@ DATE_FORMS = frozenset(
 )
 # A two-digit year comes first, because %Y would read 24 as the year 24.
 MONTH_NAME_FORMATS = ["%d %b %y", "%d %b %Y", "%b %d %y", "%b %d %Y", "%Y %b %d", "%b %Y"]
+ORDER_FORMATS = {"day_first": ["%d %m %y", "%d %m %Y"], "month_first": ["%m %d %y", "%m %d %Y"]}
 CLOCK_FORMATS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%n", "%I:%M%p", "%I:%M:%S%p", "%I:%M:%S.%n%p"]
 
 
-def parse_date(cell: str, forms: FormCounts) -> str:
-    """Return SQL for the timestamp of the text `cell`, whose dates have the given `forms`."""
+def parse_date(cell: str, forms: FormCounts, other_forms: FormCounts, *, needs_order: bool) -> str:
+    """Return SQL for the timestamp of the text `cell`, whose dates have the given `forms`.
+
+    If those leave the order of day and month open, `other_forms`, from the other side, settle it. Without
+    `needs_order`, it may stay open, and the timestamps only show which cells are dates.
+    """
     date_forms = DATE_FORMS.intersection(forms)
     if date_forms == {"iso_date"}:
         return f"try_cast({cell} as timestamp)"
-    formats = [*_choose_numeric_formats(forms), *(MONTH_NAME_FORMATS if "month_name" in forms else [])]
+    formats = _choose_numeric_formats(forms, other_forms, needs_order)
+    formats += MONTH_NAME_FORMATS if "month_name" in forms else []
     date = f"lower(regexp_replace({cell}, '(,? | at |T){CLOCK}$', ''))"
     if "month_name" in forms:
         date = rf"regexp_replace({date}, '^{WEEKDAY}|(\d)(?:st|nd|rd|th)', '\1', 'g')"
@@ -26,14 +32,14 @@ def parse_date(cell: str, forms: FormCounts) -> str:
     return f"try_strptime({date}, {[*formats, '%Y %m %d']})::date + {time}"
 
 
-def _choose_numeric_formats(forms: FormCounts) -> list[str]:
-    is_day_first, is_month_first = "day_first" in forms, "month_first" in forms
-    if is_day_first != is_month_first:
-        return ["%d %m %y", "%d %m %Y"] if is_day_first else ["%m %d %y", "%m %d %Y"]
-    if count := forms.get("month_first") or forms.get("day_or_month_first"):
+def _choose_numeric_formats(forms: FormCounts, other_forms: FormCounts, needs_order: bool) -> list[str]:
+    if not (count := forms.get("month_first") or forms.get("day_or_month_first") or forms.get("day_first")):
+        return []
+    orders = (ORDER_FORMATS.keys() & forms) or (ORDER_FORMATS.keys() & other_forms)
+    if len(orders) != 1 and needs_order:
         raise AmbiguousCellError(
             count.example,
             f"holds dates like {count.example} and does not settle whether the day or the month comes first. "
             "Save them as year-month-day.",
         )
-    return []
+    return [each for order in sorted(orders or ORDER_FORMATS) for each in ORDER_FORMATS[order]]

@@ -1,63 +1,54 @@
-"""Opens a file, glob, directory or database table as a DuckDB source."""
+"""Stages a file, glob, directory or database table."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
-import duckdb
 from duckdb import DuckDBPyConnection
 
 from driftline.errors import InputError
-from driftline.readers.column_types import ColumnTyper
-from driftline.readers.epochs import convert_epoch_columns
+from driftline.readers.column_types import UntypedSource
 from driftline.readers.parquet import scan_parquet
 from driftline.readers.paths import ResolvedPath, describe_files, resolve_path
-from driftline.readers.source import FORMAT_EXTENSIONS, FileFormat, Source, get_file_format
-from driftline.readers.sql import describe_error
-from driftline.readers.staging import StagedRows
+from driftline.readers.source import FORMAT_EXTENSIONS, FileFormat, get_file_format
+from driftline.readers.sql import translate_errors
+from driftline.readers.staging import StagedInput, Typing
 
 
-def open_path(
+def stage_path(
     connection: DuckDBPyConnection,
     path: str,
     *,
     temporary_directory: Path,
     search_directories: Sequence[Path] = (),
-    time_columns: Sequence[str] = (),
     warn: Callable[[str], None],
-) -> Source:
+) -> StagedInput:
     """Return the rows of a file, glob, directory, `app.db:table` or `book.xlsx:sheet`.
 
     A relative `path` is looked up in the working directory, then in `search_directories`. The SQL depends
-    only on files, some of them in `temporary_directory`, so any connection can run it. Numbers in
-    `time_columns` become timestamps. Raises InputError if the input is missing, invalid or ambiguous.
+    only on files, some of them in `temporary_directory`, so any connection can run it. Raises InputError
+    if the input is missing or invalid.
     """
     # A failed statement on a separate cursor does not abort the caller's transaction.
-    with closing(connection.cursor()) as cursor:
-        try:
-            resolved = resolve_path(cursor, path, search_directories)
-            label = path.removesuffix(f":{resolved.table}")
-            if resolved.skipped_files:
-                warn(
-                    f"{label}: skipped {describe_files(resolved.skipped_files)}. "
-                    "A directory is read in one format, without links to other directories."
-                )
-            source = _open_files(cursor, resolved, label, temporary_directory, warn)
-            return convert_epoch_columns(cursor, source, path, time_columns)
-        except duckdb.InterruptException:
-            raise
-        except (duckdb.Error, OSError) as error:
-            raise InputError(f"Cannot read {path}: {describe_error(error)}") from None
+    with closing(connection.cursor()) as cursor, translate_errors(path):
+        resolved = resolve_path(cursor, path, search_directories)
+        label = path.removesuffix(f":{resolved.table}")
+        if resolved.skipped_files:
+            warn(
+                f"{label}: skipped {describe_files(resolved.skipped_files)}. "
+                "A directory is read in one format, without links to other directories."
+            )
+        return _stage_files(cursor, resolved, label, temporary_directory, warn)
 
 
-def _open_files(
+def _stage_files(
     connection: DuckDBPyConnection,
     resolved: ResolvedPath,
     label: str,
     temporary_directory: Path,
     warn: Callable[[str], None],
-) -> Source:
+) -> StagedInput:
     """The readers are imported on demand, so that a Parquet input does not load their libraries."""
     file, magic = Path(resolved.files[0]), b""
     if len(resolved.files) == 1 and file.is_file():
@@ -66,20 +57,23 @@ def _open_files(
     if magic == b"SQLite format 3\0":
         from driftline.readers.databases import copy_sqlite_table
 
-        rows = StagedRows(label, copy_sqlite_table(file, label, resolved.table, temporary_directory))
-        return ColumnTyper(connection, [rows], warn).convert_typed_columns(keep_types=True)
+        sql = copy_sqlite_table(file, label, resolved.table, temporary_directory)
+        return StagedInput.from_sql(label, sql, Typing.PER_VALUE)
     if magic[8:12] == b"DUCK" and b"\0" in magic:
         from driftline.readers.databases import copy_duckdb_table
 
-        return Source(copy_duckdb_table(file, label, resolved.table, temporary_directory))
+        sql = copy_duckdb_table(file, label, resolved.table, temporary_directory)
+        return StagedInput.from_sql(label, sql, Typing.FIXED)
     file_format = "parquet" if magic.startswith(b"PAR1\x15") else _get_common_format(resolved, label)
     if resolved.table and file_format != "excel":
         raise InputError(f"{label} is not a DuckDB or SQLite file, so it has no table {resolved.table}.")
     if file_format == "parquet":
-        return Source(scan_parquet(connection, resolved))
+        return StagedInput.from_sql(label, scan_parquet(connection, resolved), Typing.FIXED)
     from driftline.readers.text_files import parse_files
 
-    return parse_files(connection, resolved, file_format, label, temporary_directory, warn)
+    source = parse_files(connection, resolved, file_format, label, temporary_directory, warn)
+    assert isinstance(source, UntypedSource)
+    return StagedInput(label, source.parts, Typing.NONE)
 
 
 def _get_common_format(resolved: ResolvedPath, label: str) -> FileFormat:

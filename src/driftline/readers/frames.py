@@ -1,7 +1,6 @@
-"""Opens a data frame, Arrow table or DuckDB relation as a DuckDB source."""
+"""Stages a data frame, an Arrow table or a DuckDB relation."""
 
 import sys
-from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -11,43 +10,35 @@ import pyarrow as pa
 from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from driftline.errors import InputError
-from driftline.readers.column_types import ColumnTyper
-from driftline.readers.epochs import convert_epoch_columns
-from driftline.readers.source import Source
-from driftline.readers.sql import check_unique_names, create_temporary_path, describe_error, render_scan
-from driftline.readers.staging import StagedRows
+from driftline.readers.parquet import restore_durations
+from driftline.readers.sql import (
+    check_unique_names,
+    create_temporary_path,
+    render_path,
+    render_scan,
+    translate_errors,
+    write_relation,
+)
+from driftline.readers.staging import StagedInput, Typing
 
 
-def open_frame(
-    connection: DuckDBPyConnection,
-    frame: object,
-    *,
-    name: str,
-    temporary_directory: Path,
-    time_columns: Sequence[str] = (),
-    warn: Callable[[str], None],
-) -> Source:
+def stage_frame(
+    connection: DuckDBPyConnection, frame: object, *, name: str, temporary_directory: Path
+) -> StagedInput:
     """Return the rows of a pandas or Polars frame, an Arrow table or a DuckDB relation.
 
-    Data in memory becomes a view in the database of `connection`. A relation or
-    LazyFrame is evaluated once, into `temporary_directory`. `name` identifies the frame in messages. Numbers
-    in `time_columns` become timestamps. Raises InputError if `frame` is of another type or is unreadable.
+    Data in memory becomes a view in the database of `connection`. A relation or LazyFrame is evaluated once,
+    into `temporary_directory`. `name` identifies the frame in messages. Raises InputError if `frame` is of
+    another type or is unreadable.
     """
     polars = sys.modules.get("polars")
     polars_errors = (polars.exceptions.PolarsError,) if polars else ()
-    try:
+    with translate_errors(name, pa.ArrowException, *polars_errors):
         if isinstance(frame, DuckDBPyRelation) or _is_instance(frame, "polars", "LazyFrame"):
-            sql, categorical_names = _evaluate_query(frame, name, temporary_directory)
+            sql, categorical_names = _evaluate_query(connection, frame, name, temporary_directory)
         else:
             sql, categorical_names = _register_table(connection, _convert_to_arrow(frame, name), name)
-        source = ColumnTyper(connection, [StagedRows(name, sql)], warn).convert_typed_columns(
-            categorical_names
-        )
-        return convert_epoch_columns(connection, source, name, time_columns)
-    except duckdb.InterruptException:
-        raise
-    except (duckdb.Error, pa.ArrowException, *polars_errors) as error:
-        raise InputError(f"Cannot read {name}: {describe_error(error)}") from None
+    return StagedInput.from_sql(name, sql, Typing.FRAME, categorical_names)
 
 
 def _is_instance(frame: object, module_name: str, class_name: str) -> bool:
@@ -56,17 +47,21 @@ def _is_instance(frame: object, module_name: str, class_name: str) -> bool:
     return module is not None and isinstance(frame, getattr(module, class_name))
 
 
-def _evaluate_query(query: Any, name: str, temporary_directory: Path) -> tuple[str, list[str]]:
+def _evaluate_query(
+    connection: DuckDBPyConnection, query: Any, name: str, temporary_directory: Path
+) -> tuple[str, list[str]]:
     """Return a scan of the result, and the names of its categorical columns."""
-    path = create_temporary_path(temporary_directory, "parquet")
     if isinstance(query, DuckDBPyRelation):
-        names, types, write = query.columns, query.types, query.write_parquet
+        names, types = query.columns, query.types
+        check_unique_names(name, names)
+        sql = write_relation(query, temporary_directory)
     else:
-        schema = query.collect_schema()
-        names, types, write = schema.names(), schema.dtypes(), query.sink_parquet
-    check_unique_names(name, names)
-    write(str(path))
-    return render_scan(path), [
+        schema, path = query.collect_schema(), create_temporary_path(temporary_directory, "parquet")
+        names, types = schema.names(), schema.dtypes()
+        check_unique_names(name, names)
+        query.sink_parquet(path)
+        sql = restore_durations(connection, render_scan(path), render_path(path))
+    return sql, [
         column
         for column, column_type in zip(names, types, strict=True)
         if str(column_type).lower().startswith(("enum", "categorical"))
@@ -104,15 +99,35 @@ def _register_table(connection: DuckDBPyConnection, table: pa.Table, name: str) 
     view_name = f"driftline_frame_{uuid4().hex}"
     for index, field in enumerate(fields):
         if field.type != table.field(index).type:
-            table = table.set_column(index, field, table.column(index).cast(field.type))
-    connection.from_arrow(table).create_view(view_name)
+            column = table.column(index)
+            # Arrow rounds a decimal to the nearest double only by way of its text.
+            column = column.cast(pa.string()) if pa.types.is_decimal(column.type) else column
+            table = table.set_column(index, field, column.cast(field.type))
+    try:
+        connection.from_arrow(table).create_view(view_name)
+    except duckdb.Error:
+        for field in fields:
+            _check_scan_type(connection, field, name)
+        raise
     return view_name, [field.name for field in fields if pa.types.is_dictionary(field.type)]
 
 
+def _check_scan_type(connection: DuckDBPyConnection, field: pa.Field, name: str) -> None:
+    try:
+        connection.from_arrow(pa.schema([field]).empty_table())
+    except duckdb.Error:
+        raise InputError(f"{name}: column {field.name} has the type {field.type}. Cast or drop it.") from None
+
+
 def _get_scan_type(arrow_type: pa.DataType) -> pa.DataType:
-    """DuckDB has no half-precision type, and integer categories must be text to be scored as categories."""
+    """DuckDB lacks float16 and decimal256, and integer categories must be text to be scored as categories."""
+    if pa.types.is_decimal256(arrow_type):
+        return pa.float64()
     if pa.types.is_dictionary(arrow_type) and pa.types.is_integer(arrow_type.value_type):
         return pa.dictionary(arrow_type.index_type, pa.string())
+    # DuckDB would overflow as it scales the integer that pandas stores for NaT.
+    if pa.types.is_duration(arrow_type) and arrow_type.unit in ("s", "ms"):
+        return pa.duration("us")
     is_list = (
         pa.types.is_list(arrow_type)
         or pa.types.is_large_list(arrow_type)

@@ -12,6 +12,9 @@ from driftline.errors import InputError
 from driftline.readers.sql import check_unique_names, get_column_types, render_path, write_parquet
 from driftline.readers.staging import StagedRows
 
+# The inferred types that are staged as text. A struct's leaf is JSON if its values have several types.
+TEXT_TYPE = re.compile(r'^(JSON|DATE|TIME.*|UUID|"NULL")$|(?<= )JSON(?=[,)])')
+
 
 def stage_json(
     connection: DuckDBPyConnection, path: Path, label: str, temporary_directory: Path
@@ -31,8 +34,7 @@ def stage_json(
         )
         # DuckDB guesses the order of day and month, so dates are read as text and typed later.
         columns = ", ".join(
-            f"{DUCKDB.quote_literal(name)}: "
-            + DUCKDB.quote_literal(re.sub(r"^(JSON|DATE|TIME.*|UUID|\"NULL\")$", "VARCHAR", type_name))
+            f"{DUCKDB.quote_literal(name)}: " + DUCKDB.quote_literal(TEXT_TYPE.sub("VARCHAR", type_name))
             for name, type_name in inferred_types.items()
         )
         select = f"from read_json({file}, records = true, columns = {{{columns}}})"

@@ -1,4 +1,4 @@
-"""Converts text to numbers: decimal marks, thousands separators, currency and percent signs."""
+"""Converts text to numbers: decimal marks, thousands separators, units, currency and percent signs."""
 
 from collections.abc import Set
 
@@ -6,12 +6,14 @@ from duckdb import DuckDBPyConnection
 
 from driftline.engines.dialects import DUCKDB
 from driftline.readers.cell_forms import (
-    DIGIT_PATTERNS,
     GROUP_SEPARATOR,
+    MISSING_FORMS,
+    QUANTITY_UNIT,
     UNIT,
     AmbiguousCellError,
     FormCounts,
     count_cells,
+    render_match,
 )
 
 DECIMAL_MARKS = frozenset({"point", "comma"})
@@ -19,6 +21,30 @@ UNCLEAR_FORMS = frozenset({"comma_or_thousands", "point_or_thousands"})
 NUMBER_FORMS = DECIMAL_MARKS | UNCLEAR_FORMS | {"integer", "exponent"}
 # A longer number may identify somebody, so messages do not quote it.
 MAX_QUOTED_LENGTH = 8
+# With fewer distinct numbers, cells such as 3+ or 5 kg are more likely categories.
+MIN_DISTINCT_NUMBER_COUNT = 20
+
+
+def find_quantity_unit(
+    connection: DuckDBPyConnection, sql: str, column: str, forms: FormCounts
+) -> str | None:
+    """Return the unit that most cells of `column` have, if it follows many distinct numbers."""
+    half_count = count_cells(forms, forms.keys() - MISSING_FORMS) / 2
+    if count_cells(forms, ["quantity"]) <= half_count:
+        return None
+    rows = connection.execute(
+        f"select regexp_extract({column}, '{QUANTITY_UNIT}$') from {sql}"
+        f" where {render_match(column, 'quantity')} group by 1"
+        f" having count(*) > {half_count} and count(distinct {column}) >= {MIN_DISTINCT_NUMBER_COUNT}"
+    ).fetchall()
+    return rows[0][0] if rows else None
+
+
+def remove_unit(column: str, unit: str) -> str:
+    """Return SQL for `column` without `unit` and group separators. Cells in another unit stay unreadable."""
+    pattern = DUCKDB.quote_literal(f"{GROUP_SEPARATOR}|{unit}$")
+    number = f"regexp_replace({column}, {pattern}, '', 'g')"
+    return f"case when {render_match(column, 'quantity')} then {number} else {column} end"
 
 
 def remove_formatting(connection: DuckDBPyConnection, sql: str, column: str, forms: FormCounts) -> str:
@@ -26,26 +52,27 @@ def remove_formatting(connection: DuckDBPyConnection, sql: str, column: str, for
 
     Cells in another unit stay unreadable, as do percentages that are outnumbered by plain numbers.
     """
-    is_formatted = f"regexp_full_match({column}, {DUCKDB.quote_literal(DIGIT_PATTERNS['formatted_number'])})"
-    row = connection.execute(
+    is_formatted = render_match(column, "formatted_number")
+    units = connection.execute(
         f"select regexp_extract({column}, '{UNIT}') as unit, count(*) from {sql}"
         f" where {is_formatted} and regexp_matches({column}, '{UNIT}') group by 1 order by 2 desc, 1 limit 1"
-    ).fetchone()
+    ).fetchall()
     cell = column
-    if row and (row[0] != "%" or row[1] > count_cells(forms, NUMBER_FORMS)):
-        cell = f"replace({cell}, {DUCKDB.quote_literal(row[0])}, '')"
+    for unit, count in units:
+        if unit != "%" or count > count_cells(forms, NUMBER_FORMS):
+            cell = f"replace({cell}, {DUCKDB.quote_literal(unit)}, '')"
     cell = f"regexp_replace({cell}, {DUCKDB.quote_literal(GROUP_SEPARATOR)}, '', 'g')"
     cell = rf"regexp_replace({cell}, '^\((.*)\)$|^(.*)-$|^\x{{2212}}(.*)$', '-\1\2\3')"
     return f"case when {is_formatted} then {cell} else {column} end"
 
 
-def normalize_number(cell: str, forms: FormCounts, file_marks: Set[str], *, has_semicolons: bool) -> str:
+def normalize_number(cell: str, forms: FormCounts, known_marks: Set[str], *, has_semicolons: bool) -> str:
     """Return SQL for the text `cell` with a decimal point and no thousands separators.
 
-    `file_marks` are the decimal marks of the other columns, which decide numbers such as 1,234.
+    `known_marks` are the decimal marks of other columns or the other side. They decide a number like 1,234.
     """
     own_marks, unclear_forms = DECIMAL_MARKS.intersection(forms), UNCLEAR_FORMS.intersection(forms)
-    marks = own_marks or (file_marks if unclear_forms else {"point"})
+    marks = own_marks or (known_marks if unclear_forms else {"point"})
     if marks == {"point"} or (not marks and unclear_forms == {"point_or_thousands"} and not has_semicolons):
         return f"replace({cell}, ',', '')"
     if marks == {"comma"}:

@@ -1,5 +1,6 @@
 """Converts a pandas frame to Arrow. Numeric and Arrow-backed columns share their memory with the frame."""
 
+import json
 from contextlib import suppress
 from typing import Any
 
@@ -47,4 +48,19 @@ def _convert_column(column: pd.Series[Any]) -> pa.Array:
             cells = [cell.tolist() if isinstance(cell, np.ndarray) else cell for cell in column]
             with suppress(pa.ArrowException, OverflowError, TypeError):
                 return pa.array(cells, from_pandas=True)
-    return pa.array(column.astype(object).map(str, na_action="ignore"), pa.string(), from_pandas=True)
+    return pa.array(
+        column.astype(object).map(_format_cell, na_action="ignore"), pa.string(), from_pandas=True
+    )
+
+
+def _format_cell(cell: object) -> str:
+    """A dict or a list becomes JSON, so that a path can read its leaves."""
+    if isinstance(cell, dict | list | np.ndarray):
+        return json.dumps(cell, default=_convert_leaf, skipkeys=True, ensure_ascii=False)
+    return str(cell)
+
+
+def _convert_leaf(leaf: object) -> object:
+    if leaf is pd.NA or leaf is pd.NaT:
+        return None
+    return leaf.tolist() if isinstance(leaf, np.ndarray | np.number | np.bool_) else str(leaf)

@@ -1,11 +1,12 @@
 """SQL that the readers share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
 
 import duckdb
-from duckdb import DuckDBPyConnection
+from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from driftline.engines.dialects import DUCKDB
 from driftline.errors import InputError
@@ -34,9 +35,25 @@ def render_scan(path: Path) -> str:
 
 def write_parquet(connection: DuckDBPyConnection, select: str, directory: Path) -> str:
     """Write the result of `select` to a new file in `directory`, and return a scan of that file."""
+    return write_relation(connection.sql(select), directory)
+
+
+def write_relation(relation: DuckDBPyRelation, directory: Path) -> str:
+    """Write `relation` to a new Parquet file in `directory`, and return a scan of that file."""
     path = create_temporary_path(directory, "parquet")
-    connection.execute(f"copy ({select}) to {DUCKDB.quote_literal(path)} (format parquet)")
-    return render_scan(path)
+    # Parquet's interval has no sign and no microseconds.
+    intervals = {
+        name: DUCKDB.quote_identifier(name)
+        for name, column_type in zip(relation.columns, relation.types, strict=True)
+        if str(column_type) == "INTERVAL"
+    }
+    if intervals:
+        items = ", ".join(f"(epoch({column}) * 1e6)::bigint as {column}" for column in intervals.values())
+        relation = relation.project(f"* replace ({items})")
+    relation.write_parquet(str(path))
+    return replace_columns(
+        render_scan(path), {name: f"to_microseconds({column})" for name, column in intervals.items()}
+    )
 
 
 def get_column_types(connection: DuckDBPyConnection, sql: str) -> dict[str, str]:
@@ -58,6 +75,18 @@ def check_unique_names(label: str, names: Iterable[str]) -> None:
             both = name if first == name else f"{first} and {name}, which differ only in case"
             raise InputError(f"{label}: two columns are called {both}. Rename one.")
         seen[name.lower()] = name
+
+
+@contextmanager
+def translate_errors(label: str, *error_types: type[Exception]) -> Iterator[None]:
+    """Raise an InputError that names `label` for an error of DuckDB, of the system or of `error_types`."""
+    translated_types: tuple[type[Exception], ...] = (duckdb.Error, OSError, *error_types)
+    try:
+        yield
+    except duckdb.InterruptException:
+        raise
+    except translated_types as error:
+        raise InputError(f"Cannot read {label}: {describe_error(error)}") from None
 
 
 def describe_error(error: Exception) -> str:

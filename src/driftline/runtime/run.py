@@ -1,7 +1,6 @@
 """The state of one run: its plan, and the monitors that have failed."""
 
 import math
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,19 +11,18 @@ from tempfile import TemporaryDirectory
 
 from driftline.config.variables import RunVariables
 from driftline.engines.base import Engine
-from driftline.errors import DriftlineError, EngineError, RunError
+from driftline.errors import DriftlineError, RunError
 from driftline.findings.alerts import serialize_alert
 from driftline.health.coverage import Coverage
 from driftline.incidents.records import Incident, create_failure_alert
 from driftline.messages.alerts import render_alert
 from driftline.planning.plan import Monitor, MonitorSources, Weighting
 from driftline.runtime.aliases import Aliases
+from driftline.runtime.diagnosis import FailureDiagnosis
+from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.progress import ProgressLog
 from driftline.runtime.project import LAST_MODEL, Project
 from driftline.statistics.ecdf import MAX_EXACT_INTEGER
-
-# From the first quotation mark to the last. An engine quotes the value that it could not read.
-QUOTED_TEXT = re.compile(r"""(?<!\w)['"].*['"]""")
 
 
 @dataclass(frozen=True)
@@ -61,6 +59,7 @@ class Run:
         self.progress = ProgressLog(log_progress)
         self.computed_at = started_at.replace(tzinfo=None)
         self.errors: dict[str, DriftlineError] = {}
+        self.diagnosis = FailureDiagnosis(engine)
         # The monitors whose `end` has passed.
         self.retired: list[str] = []
         # By monitor, the fingerprint of this run's inputs, and of those that the stored reports reflect.
@@ -143,7 +142,9 @@ class Run:
         try:
             yield
         except Exception as error:
-            self.errors |= dict.fromkeys(monitor_names, _translate_error(error))
+            for name in monitor_names:
+                configured_name = find_configured_name(name, self.variables.monitors)
+                self.errors[name] = self.diagnosis.translate_error(configured_name, error)
 
     def collect_rows[M: MonitorSources, R](
         self, monitors: Collection[M], get_rows: Callable[[M], Iterable[R]]
@@ -198,17 +199,3 @@ class Run:
         """Raise RunError if a monitor has failed."""
         if self.errors:
             raise RunError(self.errors) from next(iter(self.errors.values())).__cause__
-
-
-def _translate_error(error: Exception) -> DriftlineError:
-    if isinstance(error, EngineError):
-        cause = QUOTED_TEXT.sub("(quoted text removed)", error.summary)
-        return EngineError(
-            f"reading reference or production failed: {cause.rstrip('.')}. "
-            "Check those relations, reference_where and production_where."
-        )
-    if isinstance(error, DriftlineError):
-        return error
-    internal_error = DriftlineError(f"internal error: {type(error).__name__}: {error}")
-    internal_error.__cause__ = error
-    return internal_error

@@ -1,7 +1,7 @@
 """Adds a side's derived features to its select: `sql` expressions, and the leaves of structs and JSON."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from driftline.config.settings import FeatureSettings
@@ -9,10 +9,11 @@ from driftline.config.source_columns import Family, SourceColumn
 from driftline.config.validation import combine_problems
 from driftline.engines.base import Engine
 from driftline.errors import EngineError
+from driftline.readers.cell_forms import is_stray
 
 PATH = re.compile(r"\w+(\.\w+)+")
 JSON_NUMBER = re.compile(r"-?(0|[1-9]\d*)(\.\d+)?([eE][+-]?\d+)?")
-# A JSON leaf has no type, so it is numeric if this many of its values are.
+# A JSON leaf has no type, so it is numeric if this many of its first values are, apart from stray words.
 TYPE_PROBE_ROWS = 200
 
 
@@ -22,10 +23,12 @@ def add_derived_columns(
     columns: list[SourceColumn],
     features: Mapping[str, FeatureSettings],
     is_required: bool,
+    register_expression: Callable[[str, str], None],
 ) -> tuple[str, list[SourceColumn]]:
     """Return the select and its columns, with each derived feature under its name.
 
     An expression that does not compile is an error if `is_required`, and otherwise a missing column.
+    `register_expression` receives the name and the SQL of each one that does.
     """
     by_name = {column.name.lower(): column for column in columns}
     derived: dict[str, SourceColumn | None] = {}
@@ -45,6 +48,7 @@ def add_derived_columns(
             problems.append(f"features.{name} cannot be computed; got {text!r}. {error.summary}")
             derived[name.lower()] = None
             continue
+        register_expression(name, expression)
         if is_path and column.family == Family.TEXT and not feature.type:
             column = replace(column, is_numeric_text=_holds_numbers(engine, select, expression))
         expressions.append(aliased)
@@ -62,4 +66,5 @@ def _holds_numbers(engine: Engine, select: str, expression: str) -> bool:
     rows = engine.fetch_values(
         f"select leaf from ({leaves}) as leaves where leaf is not null limit {TYPE_PROBE_ROWS}"
     )
-    return bool(rows) and all(JSON_NUMBER.fullmatch(str(value)) for (value,) in rows)
+    number_count = sum(JSON_NUMBER.fullmatch(str(value)) is not None for (value,) in rows)
+    return is_stray(len(rows) - number_count, number_count)

@@ -11,8 +11,7 @@ from driftline.config.columns import Column, ColumnResolver, Role
 from driftline.config.feature_types import EMBEDDING
 from driftline.config.fingerprints import compute_monitor_id, compute_production_id, compute_settings_id
 from driftline.config.limits import DIMENSION_LIMIT
-from driftline.config.settings import MonitorSettings, parse_settings
-from driftline.errors import SettingsError
+from driftline.config.settings import parse_settings
 from driftline.planning.history import History
 from driftline.planning.plan import MonitorSources, Side, TimeRange
 from driftline.planning.schedule import create_schedule, shift_time
@@ -27,7 +26,7 @@ from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
 from driftline.steps.history import read_histories
 from driftline.steps.privacy_rules import create_privacy_rule
-from driftline.steps.sides import OpenedSide, SideOpener
+from driftline.steps.sides import SideOpener
 from driftline.steps.tables import to_table
 from driftline.steps.versions import split_by_version
 
@@ -101,7 +100,7 @@ def _plan_monitor(
             and shift_time(max(history.windows), schedule.step, 1) > schedule.as_of
         ):
             return []
-    reference, production = _open_sides(opener, settings)
+    reference, production = opener.open_sides(name, settings)
     family = [
         stored
         for stored_name, stored in histories.items()
@@ -156,20 +155,6 @@ def _plan_monitor(
     if settings.version_column:
         monitors = split_by_version(run, monitor, reference.columns, production.columns, histories, family)
     return [replace(each, possible_flags=_find_possible_flags(run, each)) for each in monitors]
-
-
-def _open_sides(opener: SideOpener, settings: MonitorSettings) -> tuple[OpenedSide, OpenedSide]:
-    if settings.previous:
-        production = opener.open_side(settings, "production")
-        return production, production
-    reference, production = opener.open_side(settings, "reference"), opener.open_side(settings, "production")
-    if reference.select == production.select:
-        raise SettingsError(
-            f"reference and production must be different rows; both are {settings.production!r}. "
-            "To compare each window with those before it, write `reference: {previous: 8 weeks}`. "
-            "Or separate the sides with reference_where and production_where."
-        )
-    return reference, production
 
 
 def _select_first_rows(select: str) -> str:

@@ -101,28 +101,28 @@ def test_stray_word_among_dates_is_null(read_text):
 
 def test_both_day_orders_are_rejected(read_text):
     with pytest.raises(InputError, match=r"line 3: .* day or the month"):
-        read_text(format_column("15/03/2024", "03/16/2024"))
+        read_text(format_column("15/03/2024", "03/16/2024"), time_column="x")
 
 
 @pytest.mark.parametrize("number", [1709287200 * 1000**power for power in range(4)] + [1709287200.0])
 def test_epoch_time_in_parquet(read_path, tmp_path, number):
     pq.write_table(pa.table({"Time": [number, None]}), tmp_path / "data.parquet")
-    result = read_path("data.parquet", time_columns=["time"])
+    result = read_path("data.parquet", time_column="time")
     assert result.values == [datetime(2024, 3, 1, 10, tzinfo=UTC), None]
 
 
 def test_epoch_time_with_a_fraction_and_a_stray_word(read_text):
-    result = read_text("t\n1709287200.5\n1709287200.5\noops\n", time_columns=["t"])
+    result = read_text("t\n1709287200.5\n1709287200.5\noops\n", time_column="t")
     assert result.values[1:] == [datetime(2024, 3, 1, 10, 0, 0, 500_000, tzinfo=UTC), None]
     assert not result.source.numeric_text_columns
 
 
 def test_yyyymmdd_time(read_text):
-    assert read_text("t\n20240315\n0\n", time_columns=["t"]).values == [datetime(2024, 3, 15), None]
+    assert read_text("t\n20240315\n0\n", time_column="t").values == [datetime(2024, 3, 15), None]
 
 
 def test_spreadsheet_serial_time(read_text):
-    assert read_text("t\n45352.5\n", time_columns=["t"]).values == [datetime(2024, 3, 1, 12)]
+    assert read_text("t\n45352.5\n", time_column="t").values == [datetime(2024, 3, 1, 12)]
 
 
 def test_only_time_columns_are_converted(read_text):
@@ -131,4 +131,4 @@ def test_only_time_columns_are_converted(read_text):
 
 def test_small_numbers_are_not_epoch_times(read_text):
     with pytest.raises(InputError, match='time column "t" holds numbers that are too small'):
-        read_text("t\n2023\n2024\n", time_columns=["t"])
+        read_text("t\n2023\n2024\n", time_column="t")

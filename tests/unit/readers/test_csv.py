@@ -196,7 +196,7 @@ def test_codes_give_no_warning(read_text):
 def test_ambiguous_or_invalid_file_is_rejected_with_the_cause(read_text, name):
     text, expected = REJECTED[name]
     with pytest.raises(InputError, match=r"^data\.csv(, line \d+)?: ") as error:
-        read_text(text)
+        read_text(text, features=["x"])
     assert expected in str(error.value)
 
 

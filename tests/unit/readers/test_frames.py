@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import duckdb
 import numpy as np
@@ -38,7 +38,7 @@ def test_text_numbers_with_a_stray_word(read_frame, create_frame):
 
 
 def test_epoch_time(read_frame, create_frame):
-    result = read_frame(create_frame(t=[1709287200]), time_columns=["T"])
+    result = read_frame(create_frame(t=[1709287200]), time_column="T")
     assert result.values == [datetime(2024, 3, 1, 10, tzinfo=UTC)]
 
 
@@ -54,7 +54,7 @@ def test_text_dates_and_prices_are_converted(read_frame):
 
 
 def test_ambiguous_dates_stay_text_with_a_warning(read_frame):
-    result = read_frame(pd.DataFrame({"day": ["01/02/2024"]}))
+    result = read_frame(pd.DataFrame({"day": ["01/02/2024"]}), time_column="day")
     assert result.values == ["01/02/2024"]
     assert "day or the month" in result.warnings[0]
 
@@ -93,6 +93,7 @@ def test_column_labels_become_text(read_frame):
         (pd.array([1, None], "Int64"), [1, None]),
         (pd.arrays.SparseArray([0, 1]), [0, 1]),
         (np.array([1.5], "float16"), [1.5]),
+        (np.array([1, "NaT"], "timedelta64[s]"), [timedelta(seconds=1), None]),
         ([None, None], [None, None]),
     ],
 )
@@ -121,9 +122,9 @@ def test_other_objects_are_rejected(read_frame, frame):
 def test_relation_imports_no_frame_library(tmp_path):
     script = """
 import sys, pathlib, duckdb
-from driftline.readers.frames import open_frame
+from driftline.readers.frames import stage_frame
 relation = duckdb.sql("select 'a'")
-open_frame(duckdb.connect(), relation, name="a", temporary_directory=pathlib.Path(), warn=print)
+stage_frame(duckdb.connect(), relation, name="a", temporary_directory=pathlib.Path())
 print(*{"pandas", "polars"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split() == []

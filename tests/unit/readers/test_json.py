@@ -38,4 +38,4 @@ def test_late_stray_word(read_text):
 )
 def test_invalid_file_is_rejected_with_the_cause(read_text, text, expected):
     with pytest.raises(InputError, match=expected):
-        read_text(text, "data.jsonl")
+        read_text(text, "data.jsonl", time_column="day")

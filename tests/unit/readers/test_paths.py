@@ -30,7 +30,7 @@ def test_table_name_is_not_a_file_path(text):
 
 def test_parquet_types_are_preserved(read_path, tmp_path):
     write_parquet(tmp_path / "a.parquet", x=pa.array([1], pa.int8()), day=["2024-03-01"])
-    assert read_path("a.parquet", time_columns=["day"]).types == {"x": "TINYINT", "day": "VARCHAR"}
+    assert read_path("a.parquet", time_column="day").types == {"x": "TINYINT", "day": "VARCHAR"}
 
 
 def test_directory_includes_partitions_and_omits_metadata(read_path, tmp_path):
@@ -137,8 +137,8 @@ def test_parquet_input_imports_no_large_library(tmp_path):
     write_parquet(tmp_path / "a.parquet", t=[1709287200])
     script = """
 import sys, pathlib, duckdb
-from driftline.readers.files import open_path
-open_path(duckdb.connect(), "a.parquet", temporary_directory=pathlib.Path(), time_columns=["t"], warn=print)
+from driftline.readers.files import stage_path
+stage_path(duckdb.connect(), "a.parquet", temporary_directory=pathlib.Path(), warn=print)
 print(*{"pandas", "polars", "fastexcel", "chardet", "dbt"} & sys.modules.keys())
 """
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).split() == []
