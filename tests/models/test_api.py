@@ -63,7 +63,8 @@ def test_every_kind_of_input_gives_scipys_statistic(kind, tmp_path):
     )
 
 
-@pytest.mark.parametrize("table", REPORT_TABLES)
+# A comparison keeps no history, so it has nothing to redact.
+@pytest.mark.parametrize("table", [name for name in REPORT_TABLES if name != "drift_redactions"])
 def test_every_report_table_is_a_frame(report, table):
     assert isinstance(getattr(report, table.removeprefix("drift_")), pd.DataFrame)
 

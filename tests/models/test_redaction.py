@@ -3,11 +3,10 @@
 import re
 
 import numpy as np
-import pandas as pd
 import pytest
-from daily_logs import TIMED, change_days, make_log, read_rows, run_after, scale_values
+from daily_logs import TIMED, make_log, read_rows, run_after
 from notification_servers import start_webhook_server
-from personal_data import draw_people, find_marked_tables
+from personal_data import MARKED_COLUMNS, draw_people, find_marked_tables, make_marked_monitor
 from project import FileProject
 
 from driftline.cli.main import main
@@ -77,36 +76,10 @@ def test_drift_redact_masks_the_values_in_every_kind_of_message(project):
     assert list_revealing_tables() == []
 
 
-def make_marked_log(first_day, last_day, seed):
-    """Return a log with a mark in each role. One segment of version zqx1 has a fault from day 2 on."""
-    rows = make_log(first_day, last_day, 400, seed)
-    numbers = rows.index.to_numpy()
-    is_faulty = numbers % 4 == 1
-    rows = change_days(rows, 2, 9, x=lambda values: values.mask(is_faulty, scale_values(values)))
-    return rows.assign(
-        trainer=np.where(numbers % 2, "zqx1", "zqx10"),
-        team=np.where(numbers % 4 < 2, "zqx north", "zqx south"),
-        ticket=[f"zqx-{number}" for number in numbers],
-        kind=np.where((numbers % 3 == 0) & (first_day > 0), "zqx new", "zqx old"),
-        review=[f"{'zqx broke' if first_day > 0 else 'all fine'} {number}" for number in numbers],
-    )
-
-
 @pytest.mark.ci
 def test_a_redaction_lasts_and_the_incidents_continue(tmp_path):
-    project, columns = FileProject(tmp_path), ["trainer", "team", "ticket", "kind", "review"]
-    settings = TIMED | {
-        "features": {"x": {}, "kind": {}, "review": {"type": "text"}},
-        "segments": ["team"],
-        "version_column": "trainer",
-        "id_column": "ticket",
-        "adversarial": True,
-    }
-    production = make_marked_log(1, 4, 2)
-    unreferenced = production.assign(trainer="zqx2")[::4]
-    monitors = project.load_monitors(
-        {"m": (make_marked_log(-9, 0, 1), pd.concat([production, unreferenced]), settings)}
-    )
+    project = FileProject(tmp_path)
+    monitors = project.load_monitors({"m": make_marked_monitor()})
     with start_webhook_server() as webhook:
         notify = ["notify", "--database", str(project.database), webhook.url]
         run_after(project, monitors, 2)
@@ -115,7 +88,7 @@ def test_a_redaction_lasts_and_the_incidents_continue(tmp_path):
         assert {"drift_weights", "drift_segments", "drift_latest", "drift_incidents", "drift_runs"} < marked
         before = read_rows(project, "incidents", "m")
 
-        for day, redacted in [(2, {"m": columns}), (3, {}), (4, {})]:
+        for day, redacted in [(2, {"m": MARKED_COLUMNS}), (3, {}), (4, {})]:
             run_after(project, monitors, day, drift_redact=redacted)
             assert find_marked_tables(project) == []
             assert main(notify) == 0 and webhook.take_titles() == []
@@ -123,7 +96,7 @@ def test_a_redaction_lasts_and_the_incidents_continue(tmp_path):
     assert after[["incident_id", "status"]].equals(before[["incident_id", "status"]])
     windows = project.read_report("drift_segments", "feature = 'x'").groupby(["monitor", "segment_value"])
     assert windows.size().tolist() == [4] * 4
-    assert project.read_report("drift_redactions")["column_name"].tolist() == sorted(columns)
+    assert project.read_report("drift_redactions")["column_name"].tolist() == sorted(MARKED_COLUMNS)
 
 
 @pytest.mark.ci

@@ -4,11 +4,13 @@ import re
 
 import numpy as np
 import pandas as pd
+from daily_logs import TIMED, change_days, make_log, scale_values
 
 # Every personal text has one of the first two marks. Numbers have the third as their leading digits.
 MARKS = re.compile(
     rb"zqx|kowalcz|411177\d{6}|4\.11177\d*e\+?\d|555-01\d\d|10\.77\.77\.|078-05-", re.IGNORECASE
 )
+MARKED_COLUMNS = ["trainer", "team", "ticket", "kind", "review"]
 GIVEN_NAMES = ["Anna", "Priya", "Tomasz", "Aoife", "Kwame", "Yuki", "Wei", "Fatima", "Lars", "Ngozi"]
 FULL_NAMES = [f"{given} {family}" for family in ("Kowalczyk", "Zqxberg") for given in GIVEN_NAMES]
 
@@ -49,6 +51,35 @@ def draw_people(seed, row_count=2000, has_emails_in_coupons=False):
             f"{FULL_NAMES[number % 20]}, {number % 100} Zqx Road" for number in range(200)
         ]
     return rows
+
+
+def make_marked_log(first_day, last_day, seed):
+    """Return a log with a mark in each role. One segment of version zqx1 has a fault from day 2 on."""
+    rows = make_log(first_day, last_day, 400, seed)
+    numbers = rows.index.to_numpy()
+    is_faulty = numbers % 4 == 1
+    rows = change_days(rows, 2, 9, x=lambda values: values.mask(is_faulty, scale_values(values)))
+    return rows.assign(
+        trainer=np.where(numbers % 2, "zqx1", "zqx10"),
+        team=np.where(numbers % 4 < 2, "zqx north", "zqx south"),
+        ticket=[f"zqx-{number}" for number in numbers],
+        kind=np.where((numbers % 3 == 0) & (first_day > 0), "zqx new", "zqx old"),
+        review=[f"{'zqx broke' if first_day > 0 else 'all fine'} {number}" for number in numbers],
+    )
+
+
+def make_marked_monitor():
+    """Return the sides and the settings of a monitor that names MARKED_COLUMNS, and so shows their values."""
+    settings = TIMED | {
+        "features": {"x": {}, "kind": {}, "review": {"type": "text"}},
+        "segments": ["team"],
+        "version_column": "trainer",
+        "id_column": "ticket",
+        "adversarial": True,
+    }
+    production = make_marked_log(1, 4, 2)
+    unreferenced = production.assign(trainer="zqx2")[::4]
+    return make_marked_log(-9, 0, 1), pd.concat([production, unreferenced]), settings
 
 
 def read_table_texts(project):

@@ -58,9 +58,9 @@ class RemoteEngine(Engine):
             for batch in rows.to_batches(ROWS_PER_STATEMENT)
         )
         with self.build_table(table, self.dialect.select_empty(column_types)) as append:
-            append(
-                [self.select_json_rows(self.dialect.quote_literal(text), column_types) for text in documents]
-            )
+            # The rows may hold masked values.
+            literals = (self.hide_sql(self.dialect.quote_literal(text)) for text in documents)
+            append([self.select_json_rows(literal, column_types) for literal in literals])
 
 
 def make_lock_error(table: Table) -> EngineError:

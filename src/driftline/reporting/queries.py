@@ -30,7 +30,9 @@ from driftline.reporting.tables import REPORT_TABLES, list_report_tables
 from driftline.reporting.window_queries import ALERT_ORDER, CHECK_ORDER, read_window
 
 # drift_weights has a row for each reference row, so a warehouse should not send it needlessly.
-QUERIED_TABLES = tuple(table for table in REPORT_TABLES if table not in ("drift_weights", "drift_runs"))
+QUERIED_TABLES = tuple(
+    table for table in REPORT_TABLES if table not in ("drift_weights", "drift_runs", "drift_redactions")
+)
 
 DISPLAY_ORDER = (Health.ALERT, Health.UNCHECKED, Health.ACCEPTED, Health.OK, Health.RETIRED)
 # The columns of a stored window that differ once its version has stopped serving.
