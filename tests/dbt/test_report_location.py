@@ -30,6 +30,8 @@ def project(tmp_path, monkeypatch):
     ReportTables().add_window(monitor="in_dev").save(project / "shop.duckdb")
     ReportTables().add_window(monitor="in_prod").save(project / "shop.duckdb", "live_drift")
     monkeypatch.chdir(project)
+    # dbt would take pytest's -m for its own deprecated flag, and print a warning.
+    monkeypatch.setattr("sys.argv", ["driftline"])
     for name in ("DBT_PROFILES_DIR", "DBT_PROJECT_DIR", "DBT_TARGET"):
         monkeypatch.delenv(name, raising=False)
     return project
