@@ -258,5 +258,5 @@ CASES = {
         {"features": {"x": "categorical"}},
         drift_score=0.25,
     ),
-    "labels": make_case(select_x("text", *LABELS), select_x("text", *LABELS), drift_score=0),
+    "labels": make_case(select_x("text", *LABELS * 10), select_x("text", *LABELS * 10), drift_score=0),
 }
