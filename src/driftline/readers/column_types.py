@@ -8,16 +8,13 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from duckdb import DuckDBPyConnection
-
 from driftline.config.column_uses import Use
 from driftline.errors import InputError
 from driftline.readers.cell_forms import MISSING_MARKERS, AmbiguousCellError, render_form, render_list
 from driftline.readers.dates import DATE_FORMS, parse_date
 from driftline.readers.input_columns import NUMERIC_FORMS, InputColumn, Kind
 from driftline.readers.numbers import DECIMAL_MARKS, NUMBER_FORMS, UNCLEAR_FORMS, normalize_number
-from driftline.readers.source import Source
-from driftline.readers.staging import StagedInput, StagedRows, Typing
+from driftline.readers.staging import Typing
 from driftline.readers.vectors import parse_vectors
 
 BOOLEAN_WORDS = ("true", "false")
@@ -211,23 +208,3 @@ def _replace_numbers(column: InputColumn, number: str) -> str:
         f"case when {column.is_missing_sql} then null when {column.is_number_sql} then {number} "
         f"else {column.identifier} end"
     )
-
-
-@dataclass(frozen=True)
-class UntypedSource(Source):
-    """The union of `parts`, whose text columns are not typed yet."""
-
-    parts: tuple[StagedRows, ...] = ()
-
-
-class ColumnTyper:
-    """Hands the parts of a text file on untyped, because their types depend on the other side."""
-
-    def __init__(
-        self, connection: DuckDBPyConnection, parts: Sequence[StagedRows], warn: Callable[[str], None]
-    ) -> None:
-        self._parts = tuple(parts)
-
-    def convert_file_columns(self) -> Source:
-        """Return the union of the parts."""
-        return UntypedSource(StagedInput("", self._parts, Typing.NONE).sql, parts=self._parts)

@@ -8,7 +8,6 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from driftline.errors import InputError
-from driftline.readers.column_types import UntypedSource
 from driftline.readers.parquet import scan_parquet
 from driftline.readers.paths import ResolvedPath, describe_files, resolve_path
 from driftline.readers.source import FORMAT_EXTENSIONS, FileFormat, get_file_format
@@ -71,9 +70,7 @@ def _stage_files(
         return StagedInput.from_sql(label, scan_parquet(connection, resolved), Typing.FIXED)
     from driftline.readers.text_files import parse_files
 
-    source = parse_files(connection, resolved, file_format, label, temporary_directory, warn)
-    assert isinstance(source, UntypedSource)
-    return StagedInput(label, source.parts, Typing.NONE)
+    return parse_files(connection, resolved, file_format, label, temporary_directory, warn)
 
 
 def _get_common_format(resolved: ResolvedPath, label: str) -> FileFormat:

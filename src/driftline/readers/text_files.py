@@ -1,20 +1,19 @@
-"""Parses CSV, JSON Lines and Excel files into one typed Parquet file."""
+"""Parses CSV, JSON Lines and Excel files into Parquet files of text cells."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
 from driftline.engines.dialects import DUCKDB
 from driftline.errors import InputError
-from driftline.readers.column_types import ColumnTyper
 from driftline.readers.csv_files import stage_csv
 from driftline.readers.decoding import convert_to_utf8
 from driftline.readers.json_files import stage_json
 from driftline.readers.paths import ResolvedPath
-from driftline.readers.source import FileFormat, Source
-from driftline.readers.sql import create_temporary_path, write_parquet
+from driftline.readers.source import FileFormat
+from driftline.readers.sql import create_temporary_path
+from driftline.readers.staging import StagedInput, Typing
 from driftline.readers.totals import remove_totals_row
 
 
@@ -25,7 +24,7 @@ def parse_files(
     label: str,
     temporary_directory: Path,
     warn: Callable[[str], None],
-) -> Source:
+) -> StagedInput:
     """Return the rows of all files, with their columns matched by name."""
     parts = []
     for file in resolved.files:
@@ -44,8 +43,7 @@ def parse_files(
         parts.append(part if file_format == "json" else remove_totals_row(connection, part, warn))
     if not any(connection.execute(f"select 1 from {part.sql} limit 1").fetchall() for part in parts):
         raise InputError(f"{label}: there are no rows below the header.")
-    source = ColumnTyper(connection, parts, warn).convert_file_columns()
-    return replace(source, sql=write_parquet(connection, f"from {source.sql}", temporary_directory))
+    return StagedInput(label, tuple(parts), Typing.NONE)
 
 
 def _download_file(connection: DuckDBPyConnection, url: str, temporary_directory: Path) -> Path:
