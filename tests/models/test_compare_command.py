@@ -222,7 +222,10 @@ def test_no_verdict_does_not_pass_ci(run_compare):
         (["app.db:c"], "app.db has no table c. It has: a, b."),
         (["train.parquet:a"], "is not a DuckDB or SQLite file"),
         (["train.parquet", "--html", "train.parquet"], "ends in .html"),
-        (["unclear.csv"], 'unclear.csv, line 2: column "age" holds 1,234, so its decimal mark is unclear.'),
+        (
+            ["unclear.csv"],
+            'unclear.csv, line 2: column "age" holds numbers like #,###, so its decimal mark is unclear.',
+        ),
         (["train.parquet", "--time-column", "colour"], "time_column colour holds values like 'blue'"),
         (["train.parquet", "--time-column", "absent"], "It has: age, income, colour."),
         (["train.parquet", "--window", "soon"], "window must be a number of hours"),

@@ -102,6 +102,11 @@ def get_min_row_count(category: str) -> int | None:
     return 0 if len(category) <= MAX_CODE_LENGTH else MIN_SHOWN_ROWS
 
 
+def mask_digits(cell: str) -> str:
+    """Return the format of a number or a date, for a message that is written before columns are judged."""
+    return re.sub(r"\d", "#", cell)
+
+
 def is_word_shown(word: str, uncapitalized_text_count: int) -> bool:
     """Return whether a word of a text feature may be shown, given how many texts have it without a capital.
 

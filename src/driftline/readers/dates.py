@@ -1,5 +1,6 @@
 """Converts text to timestamps."""
 
+from driftline.privacy.rule import mask_digits
 from driftline.readers.cell_forms import CLOCK, WEEKDAY, AmbiguousCellError, FormCounts
 
 DATE_FORMS = frozenset(
@@ -39,7 +40,7 @@ def _choose_numeric_formats(forms: FormCounts, other_forms: FormCounts, needs_or
     if len(orders) != 1 and needs_order:
         raise AmbiguousCellError(
             count.example,
-            f"holds dates like {count.example} and does not settle whether the day or the month comes first. "
-            "Save them as year-month-day.",
+            f"holds dates like {mask_digits(count.example)} and does not settle whether the day or the month "
+            "comes first. Save them as year-month-day.",
         )
     return [each for order in sorted(orders or ORDER_FORMATS) for each in ORDER_FORMATS[order]]

@@ -5,6 +5,7 @@ from collections.abc import Set
 from duckdb import DuckDBPyConnection
 
 from driftline.engines.dialects import DUCKDB
+from driftline.privacy.rule import mask_digits
 from driftline.readers.cell_forms import (
     GROUP_SEPARATOR,
     MISSING_FORMS,
@@ -19,8 +20,6 @@ from driftline.readers.cell_forms import (
 DECIMAL_MARKS = frozenset({"point", "comma"})
 UNCLEAR_FORMS = frozenset({"comma_or_thousands", "point_or_thousands"})
 NUMBER_FORMS = DECIMAL_MARKS | UNCLEAR_FORMS | {"integer", "exponent"}
-# A longer number may identify somebody, so messages do not quote it.
-MAX_QUOTED_LENGTH = 8
 # With fewer distinct numbers, cells such as 3+ or 5 kg are more likely categories.
 MIN_DISTINCT_NUMBER_COUNT = 20
 
@@ -78,11 +77,9 @@ def normalize_number(cell: str, forms: FormCounts, known_marks: Set[str], *, has
     if marks == {"comma"}:
         return f"translate({cell}, ',.', '.')"
     counts = [forms[form] for form in sorted(own_marks or unclear_forms, reverse=True)]
-    examples = " and ".join(count.example for count in counts)
-    if any(len(count.example) > MAX_QUOTED_LENGTH for count in counts):
-        examples = "numbers with commas or points"
+    examples = " and ".join(mask_digits(count.example) for count in counts)
     raise AmbiguousCellError(
         min(reversed(counts), key=lambda count: count.cell_count).example,
-        f"holds {examples}, so its decimal mark is unclear. "
+        f"holds numbers like {examples}, so its decimal mark is unclear. "
         "Save the file with commas between cells, decimal points and no thousands separators.",
     )

@@ -62,9 +62,9 @@ ONE_COLUMN = {
     "stray_word": ("x\n1\n2\noops\n", ["1", "2", "oops"]),
 }
 REJECTED = {
-    "unclear_comma": ("x;y\n1,234;a\n5;b\n", '"x" holds 1,234, so its decimal mark is unclear'),
-    "unclear_point": ("x;y\n1.234;a\n5;b\n", '"x" holds 1.234, so its decimal mark is unclear'),
-    "both_marks": ("x;y\n1,5;a\n2.5;b\n", "holds 2.5 and 1,5"),
+    "unclear_comma": ("x;y\n1,234;a\n5;b\n", '"x" holds numbers like #,###, so its decimal mark is unclear'),
+    "unclear_point": ("x;y\n1.234;a\n5;b\n", '"x" holds numbers like #.###, so its decimal mark is unclear'),
+    "both_marks": ("x;y\n1,5;a\n2.5;b\n", "like #.# and #,#"),
     "unclear_date": ("x,y\n01/02/2024,a\n", "whether the day or the month comes first"),
     "ragged": ("x,y\n1,2\n3,4,5\n6\n7,8\n", "different numbers of cells"),
     "twice": ("x,X\n1,2\n", "two columns are called x and X"),
