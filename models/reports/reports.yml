@@ -107,7 +107,7 @@ models:
       - &detected {name: drift_detected, data_type: boolean, description: "The textbook verdict: do the distributions differ?"}
       - &psi {name: psi, data_type: double, description: Population stability index.}
       - &js {name: js_distance, data_type: double, description: "Jensen-Shannon distance in base 2, from 0 to 1."}
-      - &wasserstein {name: wasserstein_distance, data_type: double, description: "Earth mover's distance of the finite values, in the feature's unit."}
+      - &wasserstein {name: wasserstein_distance, data_type: double, description: "Earth mover's distance of the finite values, in the feature's unit. NULL if they are masked."}
       - *reference_rows
       - *production_rows
       - &reference_missing {name: reference_missing_share, data_type: double, description: "Share of reference rows that are NULL, NaN or unreadable."}

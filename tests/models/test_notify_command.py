@@ -132,6 +132,8 @@ def test_a_failed_delivery_spares_the_others_and_is_sent_next_time(project, webh
         assert result.returncode == 2 and "zqx" not in result.stdout + result.stderr
         assert "URL 1 (JSON) failed: the server answered with HTTP status 503" in result.stderr
         assert "URL 2 (E-Mail) failed: the connection or the login failed" in result.stderr
+        webhook.status = 302
+        assert run_notify(project, webhook.url) == 2
         webhook.status = 200
         assert run_notify(project, webhook.url, mailbox.url) == 0
     [mail] = mailbox.messages

@@ -112,9 +112,8 @@ def test_show_values_unmasks_and_changes_no_score(reports, project):
     assert payment["drift_score"] == pytest.approx(
         ks_2samp(REFERENCE["payment"], PRODUCTION["payment"]).statistic
     )
-    assert payment["wasserstein_distance"] == pytest.approx(
-        shown.set_index("feature").loc["payment", "wasserstein_distance"]
-    )
+    assert np.isnan(payment["wasserstein_distance"])
+    assert shown.set_index("feature").loc["payment", "wasserstein_distance"] > 0
 
 
 def test_an_error_does_not_quote_a_value(project):
@@ -196,6 +195,27 @@ def test_a_text_is_shown_in_the_windows_in_which_one_side_has_10_rows_of_it(proj
         ["basic", "ten rows", "value 3", "value 31", "ABCD"],
         ["basic", "ten rows", "nine rows", "newcomer"],
     ]
+
+
+def test_a_value_is_masked_in_the_other_columns_that_reveal_it(project):
+    rng = np.random.default_rng(3)
+    labels = rng.choice(["zqx flu", "zqx cold"], 600)
+    reference = pd.DataFrame(
+        {"swapped": rng.integers(1, 300, 600), "diagnosis": labels, "guess": labels, "code": "zqx-1"}
+    ).assign(defaulted=lambda rows: rows["swapped"])
+    production = reference.assign(swapped=4111770000012345, defaulted=999_999_999)
+    settings = {"prediction_column": "guess", "target_column": "diagnosis", "exclude": ["code"]}
+    derived = {"features": {"loud": {"sql": "upper(code)"}}}
+    monitors = project.load_monitors(
+        {"m": (reference, production, settings), "derived": (reference, production, derived)},
+        adversarial=False,
+    )
+    project.run(monitors)
+    assert "ZQX-1" in project.read_report("drift_distributions")["bin"].tolist()
+    project.run(monitors, drift_redact={"derived": ["code"]})
+    assert find_marked_tables(project) == []
+    alerts = project.read_report("drift_alerts", "monitor = 'm'").groupby("feature")["message"].sum()
+    assert "masked" in alerts["swapped"] and "masked" not in alerts["defaulted"]
 
 
 def test_a_run_that_stops_early_leaves_no_masked_value(project):

@@ -11,7 +11,7 @@ from project import FileProject
 
 from driftline.cli.main import main
 from driftline.reporting.tables import REPORT_TABLES
-from driftline.runtime.redaction import MOMENT_COLUMNS
+from driftline.runtime.redaction import UNIT_COLUMNS
 
 REFERENCE, PRODUCTION = draw_people(1), draw_people(2, has_emails_in_coupons=True)
 
@@ -37,7 +37,7 @@ def test_drift_redact_masks_the_history_and_keeps_the_scores(project):
     project.run(monitors, drift_redact={"m": columns})
     assert find_marked_tables(project) == []
     for name, rows in project.read_history().items():
-        numbers = rows.select_dtypes("number").columns.difference(["bin_lower", "bin_upper", *MOMENT_COLUMNS])
+        numbers = rows.select_dtypes("number").columns.difference(["bin_lower", "bin_upper", *UNIT_COLUMNS])
         assert len(rows) == len(before[name]) and rows[numbers].sum().tolist() == pytest.approx(
             before[name][numbers].sum().tolist()
         )

@@ -21,9 +21,15 @@ class WebhookHandler(BaseHTTPRequestHandler):
         if self.server.status == 200:
             self.server.payloads.append(payload)
         self.send_response(self.server.status)
+        self.send_header("Location", "/login")
         self.end_headers()
         # Some services quote the request in their answer.
         self.wfile.write(json.dumps({"path": self.path}).encode())
+
+    def do_GET(self):
+        """Serve the login page to which a redirect leads."""
+        self.send_response(200)
+        self.end_headers()
 
     def log_message(self, *_):
         pass

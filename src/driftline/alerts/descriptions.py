@@ -8,11 +8,25 @@ import numpy as np
 from driftline.alerts.recent_windows import RecentWindows
 from driftline.findings.details import Change
 from driftline.planning.plan import Feature
+from driftline.privacy.marks import has_personal_outliers
 from driftline.statistics.arrays import Floats
+from driftline.statistics.cells import AlignedCells
 from driftline.statistics.moments import compute_median
 
 # The medians describe a change if the rows between them are at least this share of the distance.
 MIN_MEDIAN_SHARE = 0.3
+
+
+def are_numbers_masked(feature: Feature, cells: AlignedCells, first_bucket: int, last_bucket: int) -> bool:
+    """Return whether figures in a numeric feature's unit are masked for production's rows in these buckets.
+
+    That is also so where personal numbers arrive in an ordinary column, as after a swap of columns.
+    """
+    if feature.is_masked or feature.is_shown:
+        return feature.is_masked
+    rows = cells.production_index.locate(np.arange(first_bucket, last_bucket + 1))
+    extremes = np.append(cells.production.lows[rows], cells.production.highs[rows])
+    return has_personal_outliers(extremes, np.abs(cells.reference_midpoints).max(initial=0))
 
 
 class Label(NamedTuple):
@@ -34,7 +48,7 @@ class ChangeDescriber:
             label = self.read_labels().get(int(recent.cells.cells[index]))
             row_count = max(recent.cells.reference_counts[index], recent.count_window(0)[index])
             return label.text if label and row_count >= label.min_row_count else None
-        if self.feature.is_masked:
+        if self._is_masked(recent):
             return None
         # Cells hold only their extremes. A placeholder is the roundest number between them.
         low, high = recent.find_extremes(index)
@@ -50,7 +64,7 @@ class ChangeDescriber:
         below_before, below_after = before.cumsum(), after.cumsum()
         index = int(np.abs(below_after - below_before).argmax())
         shares = max(0, 1 - below_before[index]), max(0, 1 - below_after[index])
-        if self.feature.is_masked:
+        if self._is_masked(recent):
             return Change("share_above", *shares)
         medians = compute_median(recent.midpoints, before), compute_median(recent.midpoints, after)
         between = before[(recent.midpoints > min(medians)) & (recent.midpoints <= max(medians))].sum()
@@ -60,3 +74,7 @@ class ChangeDescriber:
         ):
             return Change("median", *medians)
         return Change("share_above", *shares, recent.midpoints[index])
+
+    def _is_masked(self, recent: RecentWindows) -> bool:
+        first_bucket = recent.window.first_bucket - recent.tracker.context_buckets
+        return are_numbers_masked(self.feature, recent.cells, first_bucket, recent.window.window_id)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from apprise import Apprise, AppriseAsset, NotifyFormat, NotifyType
+from apprise import Apprise, AppriseAsset, NotifyBase, NotifyFormat, NotifyType
 
 from driftline.errors import DriftlineError, SettingsError
 from driftline.notifications.events import Event
@@ -15,6 +15,8 @@ from driftline.notifications.targets import TargetTracker
 from driftline.notifications.wording import Message, compose_digest, compose_incident_message
 
 NOTIFY_TYPES = {"critical": NotifyType.FAILURE, "warning": NotifyType.WARNING, None: NotifyType.SUCCESS}
+# Apprise waits 4 seconds. A slower server has often taken the message, and would get it again at every call.
+READ_TIMEOUT_SECONDS = 30.0
 # Leaving the password out of a destination's id lets it be rotated without repeating messages.
 PASSWORD = re.compile(r"^(\w+://[^:/?@]*):[^/?]*(?=@)|([?&]pass(?:word)?=)[^&]*")
 
@@ -37,12 +39,16 @@ class Destination:
     def __init__(self, url: str, number: int) -> None:
         # By default a message carries Apprise's name, and links to images on its site.
         asset = AppriseAsset(app_id="Driftline", app_desc="Driftline", image_url_mask="", image_url_logo="")
+        # A redirect turns a POST into a GET, and a login page's status 200 would count as a delivery.
+        asset.http_redirects = False
         service = Apprise.instantiate(url, asset)
         if service is None:
             raise SettingsError(
                 f"URL {number} is not a valid Apprise URL, such as slack://TOKEN_A/TOKEN_B/TOKEN_C or "
                 "mailtos://USER:PASSWORD@example.com. It is not shown, because it may hold credentials."
             )
+        if service.socket_read_timeout == NotifyBase.socket_read_timeout:
+            service.socket_read_timeout = READ_TIMEOUT_SECONDS
         self._sender = Apprise(service, asset)
         self.label = f"URL {number} ({service.service_name})"
         self.layout = Layout(service)
@@ -102,5 +108,5 @@ def _describe_failure(log: str) -> str:
     if status := re.search(r"error=(\d{3})\b", log):
         return f"the server answered with HTTP status {status[1]}"
     if re.search("connection|timed out|timeout", log, re.IGNORECASE):
-        return "the connection or the login failed"
+        return "the connection or the login failed, or timed out"
     return "the service did not accept the message"

@@ -103,7 +103,15 @@ class FeaturePlanner:
     @cached_property
     def exposures(self) -> dict[int, Exposure]:
         """The exposure of each sampled column by its index, as far as the sample shows it."""
-        return {column.index: self._find_exposure(column) for column in self.monitor.columns}
+        exposures = {column.index: self._find_exposure(column) for column in self.monitor.columns}
+        # Unless it is a score, a prediction has the values of its target.
+        if self.task and (self.task.predicts_labels or not self.task.has_classes):
+            indexes = [column.index for column in self.monitor.list_columns(Role.PREDICTION, Role.TARGET)]
+            if any(exposures[index] == Exposure.PERSONAL for index in indexes):
+                exposures |= {
+                    index: Exposure.PERSONAL for index in indexes if exposures[index] != Exposure.ALL
+                }
+        return exposures
 
     def _find_exposure(self, column: Column) -> Exposure:
         values, profile = self.sample.values[:, column.index], self.text_profiles.get(column.index)

@@ -135,10 +135,10 @@ class Feature:
     is_required: bool
     was_in_production: bool
     # These follow from its cells: whether the reference has a personal category, and whether each side's
-    # cells may hold text that must not outlive the run.
+    # cells may hold values that must not outlive the run.
     has_personal_category: bool = False
     has_masked_reference_text: bool = False
-    has_masked_production_text: bool = False
+    has_masked_production_values: bool = False
 
     @property
     def name(self) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from urllib.parse import unquote
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from driftline.privacy.personal_names import contains_full_name, is_name_column
 MIN_PERSONAL_SHARE = 0.5
 # Whole numbers of this size and of similar length are telephone, card, account or identity numbers.
 MIN_PERSONAL_NUMBER = 1e8
+PLACEHOLDER_NUMBERS = [2.0**31 - 1, 2.0**32 - 1, 2.0**63, *(10.0**digits - 1 for digits in range(9, 16))]
 
 # These patterns also run in SQL, so they use only syntax that DuckDB, PostgreSQL and Spark share.
 EMAIL_PATTERN = r"[^@\s]+@[^@\s]+\.\w+"
@@ -68,8 +70,8 @@ PERSONAL_COLUMN_NAME = re.compile(
       | (diagnos[ie]s|icd_?(9|10|11)?|diseases?|illness|medications?|prescriptions?|allerg(y|ies)|disability
         |symptoms?|hiv|pregnan(t|cy))(_(code|name|status|text|description))?
       | (medical|health)_?(conditions?|history) )
-      (_?(address|addr|number|num|no|nr|\d+))?
-    | pay
+      (_?(address|addr|number|num|no|nr|(last_?)?\d+))?
+    | pay | (.*_)?card_last_?\d
     """,
     re.VERBOSE,
 )
@@ -82,7 +84,7 @@ def is_personal_column_name(column_name: str) -> bool:
 
 
 def _identifies_person(text: str) -> bool:
-    return bool(EMAIL.search(text) or STREET_ADDRESS.search(text)) or contains_full_name(text)
+    return bool(EMAIL.search(unquote(text)) or STREET_ADDRESS.search(text)) or contains_full_name(text)
 
 
 def is_personal_text(text: str) -> bool:
@@ -100,6 +102,15 @@ def has_personal_texts(values: Collection[str], value_count: int) -> bool:
     return sum(map(is_personal_text, values)) > MIN_PERSONAL_SHARE * value_count or is_name_column(
         values, value_count
     )
+
+
+def has_personal_outliers(values: NDArray[np.float64], reference_magnitude: float) -> bool:
+    """Return whether some of `values` look like personal numbers, and are far above the reference's.
+
+    Round numbers and PLACEHOLDER_NUMBERS come from a change of unit or a default, which an alert should name.
+    """
+    values = values[np.isfinite(values) & (values >= max(MIN_PERSONAL_NUMBER, 10 * reference_magnitude))]
+    return bool(((values % 1 == 0) & (values % 1000 != 0) & ~np.isin(values, PLACEHOLDER_NUMBERS)).any())
 
 
 def has_personal_numbers(values: NDArray[np.float64]) -> bool:

@@ -11,7 +11,7 @@ from functools import cached_property
 from driftline.config.column_uses import Use
 from driftline.errors import InputError
 from driftline.readers.cell_forms import MISSING_MARKERS, AmbiguousCellError, render_form, render_list
-from driftline.readers.dates import DATE_FORMS, parse_date
+from driftline.readers.dates import DATE_FORMS, parse_date, parse_duration
 from driftline.readers.input_columns import NUMERIC_FORMS, InputColumn, Kind
 from driftline.readers.numbers import DECIMAL_MARKS, NUMBER_FORMS, UNCLEAR_FORMS, normalize_number
 from driftline.readers.staging import Typing
@@ -41,11 +41,26 @@ class ColumnPair:
         is_key = use in (Use.KEY, Use.VERSION)
         unit = None if is_key else columns[0].quantity_unit
         self.columns = [replace(column, unit=unit) if unit else column for column in columns]
+        # Parquet's text is not parsed, so it is not scanned for a symbol either.
+        if len(columns) > 1 and not _is_declared_text(columns[0]) and (symbol := columns[0].number_symbol):
+            self.columns[1] = replace(self.columns[1], expected_symbol=symbol)
         self._use, self._is_key, self._warn = use, is_key, warn
 
     def convert_side(self, index: int) -> Conversion | None:
         """Return how to read `columns[index]`, or None to leave it. An ambiguous file raises InputError."""
         column = self.columns[index]
+        return self._convert_column(column) or self._trim_like_csv(column)
+
+    def _trim_like_csv(self, column: InputColumn) -> Conversion | None:
+        """A CSV file's cells are trimmed, so the same text must be trimmed on the other side too."""
+        has_one_csv = self._get_other(column).table.staged.delimiter and not column.table.staged.delimiter
+        return (
+            Conversion(f"trim({column.identifier})")
+            if has_one_csv and column.type_name == "VARCHAR"
+            else None
+        )
+
+    def _convert_column(self, column: InputColumn) -> Conversion | None:
         if column.holds_only(BOOLEAN_WORDS) and self._get_other(column).holds_only(("0", "1")):
             return Conversion(f"try_cast({column.identifier} as boolean)")
         if not column.is_text:
@@ -88,8 +103,7 @@ class ColumnPair:
             return Conversion(vectors) if vectors else None
         kind = self._kinds[0] if column is self.columns[0] else self._kinds[-1]
         if Kind.DURATION in self._kinds and (kind is not Kind.NUMBER or column.unit):
-            # pandas writes minus one minute as -1 days +23:59:00.
-            return Conversion(f"try_cast(replace({column.identifier}, '+', '') as interval)")
+            return Conversion(parse_duration(column.identifier))
         if kind in CAST_TYPES:
             return Conversion(f"try_cast({column.identifier} as {CAST_TYPES[kind]})")
         if kind is Kind.DATE:

@@ -9,6 +9,7 @@ DATE_FORMS = frozenset(
 # A two-digit year comes first, because %Y would read 24 as the year 24.
 MONTH_NAME_FORMATS = ["%d %b %y", "%d %b %Y", "%b %d %y", "%b %d %Y", "%Y %b %d", "%b %Y"]
 ORDER_FORMATS = {"day_first": ["%d %m %y", "%d %m %Y"], "month_first": ["%m %d %y", "%m %d %Y"]}
+ISO_DURATION = r"(-?)P(?:(-?\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:([\d.]+)S)?"
 CLOCK_FORMATS = ["%H:%M", "%H:%M:%S", "%H:%M:%S.%n", "%I:%M%p", "%I:%M:%S%p", "%I:%M:%S.%n%p"]
 
 
@@ -31,6 +32,20 @@ def parse_date(cell: str, forms: FormCounts, other_forms: FormCounts, *, needs_o
     clock = rf"regexp_replace(regexp_extract({cell}, '{CLOCK}$'), '\p{{Zs}}', '')"
     time = f"try_strptime(coalesce(nullif({clock}, ''), '0:00'), {CLOCK_FORMATS})::timestamp::time"
     return f"try_strptime({date}, {[*formats, '%Y %m %d']})::date + {time}"
+
+
+def parse_duration(cell: str) -> str:
+    """Return SQL for the interval of the text `cell`, as pandas, Python's timedelta or ISO 8601 writes it."""
+    parts = f"regexp_extract({cell}, '{ISO_DURATION}', ['sign', 'day', 'hour', 'minute', 'second'])"
+    seconds = " + ".join(
+        f"coalesce(try_cast({parts}['{name}'] as double), 0) * {length}"
+        for name, length in (("day", 86_400), ("hour", 3_600), ("minute", 60), ("second", 1))
+    )
+    sign = f"if({parts}['sign'] = '-', -1, 1)"
+    # pandas writes minus one minute as -1 days +23:59:00, and Python as -1 day, 23:59:00.
+    return f"""case when regexp_full_match({cell}, '{ISO_DURATION}')
+        then to_microseconds(try_cast({sign} * ({seconds}) * 1e6 as bigint))
+        else try_cast(translate({cell}, '+,', '') as interval) end"""
 
 
 def _choose_numeric_formats(forms: FormCounts, other_forms: FormCounts, needs_order: bool) -> list[str]:

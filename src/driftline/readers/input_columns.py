@@ -28,6 +28,7 @@ from driftline.readers.numbers import (
     DECIMAL_MARKS,
     MIN_DISTINCT_NUMBER_COUNT,
     NUMBER_FORMS,
+    find_number_symbol,
     find_quantity_unit,
     remove_formatting,
     remove_unit,
@@ -76,6 +77,8 @@ class InputColumn:
     type_name: str
     # The unit of measurement that is removed from its cells, such as kg.
     unit: str | None = None
+    # The reference's currency or percent sign, which is then the only one that is removed.
+    expected_symbol: str | None = None
 
     @property
     def identifier(self) -> str:
@@ -108,15 +111,21 @@ class InputColumn:
         return find_quantity_unit(table.connection, table.staged.sql, self.identifier, self.written_forms)
 
     @cached_property
+    def number_symbol(self) -> str | None:
+        """The currency or percent sign, if the cells are numbers such as $50.12."""
+        if not self.is_text:
+            return None
+        table = self.table
+        return find_number_symbol(table.connection, table.staged.sql, self.identifier, self.written_forms)
+
+    @cached_property
     def cell(self) -> str:
         """SQL for the text, without a number's unit and formatting."""
         if self.unit:
             return remove_unit(self.identifier, self.unit)
         if "formatted_number" not in self.written_forms:
             return self.identifier
-        return remove_formatting(
-            self.table.connection, self.table.staged.sql, self.identifier, self.written_forms
-        )
+        return remove_formatting(self.identifier, self.expected_symbol or self.number_symbol)
 
     @cached_property
     def forms(self) -> FormCounts:

@@ -22,6 +22,7 @@ UNCLEAR_FORMS = frozenset({"comma_or_thousands", "point_or_thousands"})
 NUMBER_FORMS = DECIMAL_MARKS | UNCLEAR_FORMS | {"integer", "exponent"}
 # With fewer distinct numbers, cells such as 3+ or 5 kg are more likely categories.
 MIN_DISTINCT_NUMBER_COUNT = 20
+MAX_ABBREVIATION_LENGTH = 3
 
 
 def find_quantity_unit(
@@ -41,25 +42,36 @@ def find_quantity_unit(
 
 def remove_unit(column: str, unit: str) -> str:
     """Return SQL for `column` without `unit` and group separators. Cells in another unit stay unreadable."""
+    # A word such as days also has a singular. An abbreviation such as ms has none.
+    unit = f"{unit.removesuffix('s')}s?" if len(unit) > MAX_ABBREVIATION_LENGTH else unit
     pattern = DUCKDB.quote_literal(f"{GROUP_SEPARATOR}|{unit}$")
     number = f"regexp_replace({column}, {pattern}, '', 'g')"
     return f"case when {render_match(column, 'quantity')} then {number} else {column} end"
 
 
-def remove_formatting(connection: DuckDBPyConnection, sql: str, column: str, forms: FormCounts) -> str:
-    """Return SQL for `column` without its most frequent unit, group separators and accounting signs.
+def find_number_symbol(
+    connection: DuckDBPyConnection, sql: str, column: str, forms: FormCounts
+) -> str | None:
+    """Return the commonest currency or percent sign, except for percentages among more plain numbers."""
+    if "formatted_number" not in forms:
+        return None
+    rows = connection.execute(
+        f"select regexp_extract({column}, '{UNIT}') as unit, count(*) from {sql}"
+        f" where {render_match(column, 'formatted_number')} and regexp_matches({column}, '{UNIT}')"
+        " group by 1 order by 2 desc, 1 limit 1"
+    ).fetchall()
+    return next(
+        (unit for unit, count in rows if unit != "%" or count > count_cells(forms, NUMBER_FORMS)), None
+    )
 
-    Cells in another unit stay unreadable, as do percentages that are outnumbered by plain numbers.
+
+def remove_formatting(column: str, symbol: str | None) -> str:
+    """Return SQL for `column` without `symbol`, group separators and accounting signs.
+
+    Cells with another symbol stay unreadable.
     """
     is_formatted = render_match(column, "formatted_number")
-    units = connection.execute(
-        f"select regexp_extract({column}, '{UNIT}') as unit, count(*) from {sql}"
-        f" where {is_formatted} and regexp_matches({column}, '{UNIT}') group by 1 order by 2 desc, 1 limit 1"
-    ).fetchall()
-    cell = column
-    for unit, count in units:
-        if unit != "%" or count > count_cells(forms, NUMBER_FORMS):
-            cell = f"replace({cell}, {DUCKDB.quote_literal(unit)}, '')"
+    cell = f"replace({column}, {DUCKDB.quote_literal(symbol)}, '')" if symbol else column
     cell = f"regexp_replace({cell}, {DUCKDB.quote_literal(GROUP_SEPARATOR)}, '', 'g')"
     cell = rf"regexp_replace({cell}, '^\((.*)\)$|^(.*)-$|^\x{{2212}}(.*)$', '-\1\2\3')"
     return f"case when {is_formatted} then {cell} else {column} end"

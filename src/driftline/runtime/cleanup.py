@@ -61,7 +61,7 @@ def _is_decided(monitor: Monitor) -> bool:
 
 def _has_masked_values(monitor: Monitor) -> bool:
     return bool(monitor.personal_indexes or monitor.content_features) or any(
-        each.has_masked_reference_text or each.has_masked_production_text for each in monitor.features
+        each.has_masked_reference_text or each.has_masked_production_values for each in monitor.features
     )
 
 

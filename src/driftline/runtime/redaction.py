@@ -6,6 +6,8 @@ from typing import Any
 
 from driftline.alerts.rules import DRIFT, RULES
 from driftline.config.columns import VERSION_COLUMN
+from driftline.config.dependent_columns import list_dependent_names
+from driftline.config.settings import parse_settings
 from driftline.config.suggestions import suggest_choice
 from driftline.errors import SettingsError
 from driftline.findings.alerts import Alert
@@ -23,8 +25,10 @@ from driftline.runtime.version_redaction import mask_versions
 NOTE_TABLES = ("drift_features", "drift_segments", "drift_performance")
 # The kinds of alert that can name a value of their feature.
 VALUE_KINDS = [rule.kind for rule in RULES if rule.measure or rule == DRIFT]
-MOMENT_COLUMNS = [
-    f"{side}_{moment}" for side in ("reference", "production") for moment in ("mean", "std", "median")
+# The figures in a feature's own unit.
+UNIT_COLUMNS = [
+    "wasserstein_distance",
+    *(f"{side}_{moment}" for side in ("reference", "production") for moment in ("mean", "std", "median")),
 ]
 
 
@@ -43,11 +47,10 @@ def redact_history(run: Run, reports: ReportTables) -> None:
     ]
     for redaction in redactions:
         redaction.check_column()
-    for redaction in redactions:
+    for redaction in [*redactions, *(each for named in redactions for each in named.list_dependents())]:
         redaction.mask_values()
-        monitor = redaction.history.monitor
-        monitor = find_configured_name(monitor, run.variables.monitors) or monitor
-        run.redactions.setdefault((monitor, redaction.column.lower()), run.computed_at)
+    for redaction in redactions:
+        run.redactions.setdefault((redaction.configured_name, redaction.column.lower()), run.computed_at)
 
 
 class Redaction:
@@ -56,6 +59,16 @@ class Redaction:
     def __init__(self, run: Run, history: HistoryEditor, column: str) -> None:
         self.run, self.history, self.column = run, history, column
         self.quote = run.engine.dialect.quote_literal
+        self.configured_name = (
+            find_configured_name(history.monitor, run.variables.monitors) or history.monitor
+        )
+
+    def list_dependents(self) -> list[Redaction]:
+        """Return the redactions of the columns that reveal this one, if the monitor is still configured."""
+        if (settings := self.run.variables.monitors.get(self.configured_name)) is None:
+            return []
+        names = list_dependent_names(parse_settings(settings), self.column)
+        return [Redaction(self.run, self.history, name) for name in names]
 
     def check_column(self) -> None:
         """Raise SettingsError unless the history has the column, so that a typo cannot leave it readable."""
@@ -102,7 +115,8 @@ class Redaction:
             f"{is_feature} and bin_kind not in ('missing', 'other')",
             {"bin": label, "bin_lower": "null", "bin_upper": "null"},
         )
-        history.rewrite_rows("drift_features", is_feature, dict.fromkeys(MOMENT_COLUMNS, "null"))
+        for table in ("drift_features", "drift_segments"):
+            history.rewrite_rows(table, is_feature, dict.fromkeys(UNIT_COLUMNS, "null"))
         redacted = Alert(DRIFT.kind, "warning", Unrecorded(), self.column)
         note = self.quote(render_alert(redacted).finding)
         for table in NOTE_TABLES:

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
+from driftline.alerts.descriptions import are_numbers_masked
 from driftline.config.limits import CATEGORY_LIMIT
 from driftline.planning.plan import Feature, Monitor
 from driftline.runtime.run import Run
@@ -91,12 +92,11 @@ def _bound_windows(
     monitor: Monitor, feature: Feature, segment_id: int, cells: AlignedCells
 ) -> Iterator[GapRow]:
     rounded_from = MAX_EXACT_INTEGER if feature.column.is_integer else math.inf
-    comparison = EcdfComparison(cells, rounded_from)
+    compared, comparison = cells, EcdfComparison(cells, rounded_from)
     for window in monitor.windows:
         if window.baseline is not None:
-            comparison = EcdfComparison(
-                cells.with_rolling_baseline(np.array(window.baseline, int)), rounded_from
-            )
+            compared = cells.with_rolling_baseline(np.array(window.baseline, int))
+            comparison = EcdfComparison(compared, rounded_from)
         if not (bound := comparison.bound_gap(window.first_bucket, window.window_id)):
             continue
         row = GapRow(
@@ -109,7 +109,9 @@ def _bound_windows(
             bound.production_count,
             bound.widest_gap,
         )
-        yield replace(row, wasserstein_distance=bound.wasserstein_distance)
+        # The distance to a constant is close to that constant.
+        is_masked = are_numbers_masked(feature, compared, window.first_bucket, window.window_id)
+        yield replace(row, wasserstein_distance=None if is_masked else bound.wasserstein_distance)
         for index, gap in zip(bound.open_indexes, bound.gaps_below, strict=True):
             yield replace(
                 row, gap=gap, cell=cells.cells[index], low=cells.lows[index], high=cells.highs[index]

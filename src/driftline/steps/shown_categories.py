@@ -10,6 +10,7 @@ from duckdb import DuckDBPyRelation
 from driftline.alerts.samples import WHOLE_TABLE
 from driftline.planning.plan import Feature, Monitor
 from driftline.privacy import rule
+from driftline.privacy.marks import MIN_PERSONAL_NUMBER
 from driftline.privacy.rule import Exposure
 from driftline.runtime.run import Run
 from driftline.steps.tables import to_table
@@ -50,10 +51,16 @@ def select_shown_categories(
     ]
     sides = [_read_categories(cells, feature_ids) for cells in (reference_cells, production_cells)]
 
+    large_cells = production_cells.filter(f"high >= {MIN_PERSONAL_NUMBER}")
+    large_ids = {feature_id for (feature_id,) in large_cells.select("feature_id").distinct().fetchall()}
+
     def select_for_monitor(monitor: Monitor) -> Iterator[ShownCategory]:
         features = []
         for feature in monitor.features:
             feature, shown = _apply_rule(feature, *(side[feature.feature_id] for side in sides))
+            # Such numbers may be masked in some windows.
+            if feature.type.is_ordered and not feature.is_shown and feature.feature_id in large_ids:
+                feature = replace(feature, has_masked_production_values=True)
             features.append(feature)
             yield from shown
         run.set_plan(replace(monitor, features=features, has_final_exposures=True))
@@ -85,7 +92,7 @@ def _apply_rule(
         exposure=exposure,
         has_personal_category=has_personal_category,
         has_masked_reference_text=cached_count < reference.text_count,
-        has_masked_production_text=not is_all_cached,
+        has_masked_production_values=not is_all_cached,
     ), list(shown.values())
 
 

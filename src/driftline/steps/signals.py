@@ -11,7 +11,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.comparison import FeatureComparison, Score
-from driftline.alerts.descriptions import ChangeDescriber, Label
+from driftline.alerts.descriptions import ChangeDescriber, Label, are_numbers_masked
 from driftline.alerts.features import Verdict, evaluate_feature, list_check_names
 from driftline.alerts.rolling import MissingCounts, RollingComparison
 from driftline.alerts.samples import WHOLE_TABLE
@@ -197,6 +197,8 @@ def _compute_moments(feature: Feature, cells: AlignedCells | None, window: Windo
         return Moments(), Moments()
     if window.baseline is not None:
         cells = cells.with_rolling_baseline(np.array(window.baseline, int))
+    if are_numbers_masked(feature, cells, window.first_bucket, window.window_id):
+        return cells.reference_moments, Moments()
     counts, midpoints = cells.locate_production(window.first_bucket, window.window_id)
     return cells.reference_moments, compute_moments(midpoints, counts * cells.is_finite)
 

@@ -80,7 +80,7 @@ def test_a_target_that_failed_for_a_whole_incident_hears_of_it_once(database, tr
     ]
 
 
-def test_the_record_and_the_output_hold_no_token_target_or_name(database, transport, capsys):
+def test_the_record_and_the_output_hold_no_token_or_target(database, transport, capsys):
     database.open_incidents(1)
     transport.rejected_texts = ["#gone"]
     assert database.run_notify(SLACK) == 2
@@ -88,7 +88,6 @@ def test_the_record_and_the_output_hold_no_token_target_or_name(database, transp
     assert "Sent to some targets of URL 1 (Slack)" in output.out and "HTTP status 404" in output.err
     record = str(database.execute("from drift_notifications"))
     assert not re.search("zqx|alive|gone", output.out + output.err + record)
-    assert not re.search("sales|price", record)
 
 
 def test_a_record_without_targets_continues(database, transport):

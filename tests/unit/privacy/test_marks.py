@@ -23,7 +23,7 @@ from driftline.privacy.marks import (
         "card_number",
         "address_2",
         *("billing_address_line1", "StreetName", "born", "birth_dt", "salary", "annual_income", "base_pay"),
-        *("diagnosis", "icd10_code", "medical_condition", "payload.user.email"),
+        *("diagnosis", "icd10_code", "ssn_last4", "card_last4", "medical_condition", "payload.user.email"),
     ],
 )
 def test_a_personal_name(name):
@@ -69,6 +69,7 @@ def test_an_ordinary_name(name):
             "Refund for Priya Sharma",
             "SMITH, JOHN",
             "john.smith",
+            "u?m=ann%40example.com",
             "Dr Kowalczyk",
             "José García",
             "王伟",

@@ -146,3 +146,36 @@ def test_an_unsupported_arrow_type_names_its_column(read_frame):
     table = pa.table({"x": [1], "prices": pa.array([[1]], pa.list_(pa.decimal256(50, 2)))})
     with pytest.raises(InputError, match="column prices has the type list"):
         read_frame(table)
+
+
+@pytest.mark.parametrize(("before", "after"), [("${}", "€{}"), ("USD {}", "JPY {}"), ("${}", "{}%")])
+def test_another_currency_than_the_reference_has_is_not_read_as_a_number(read_sides, before, after):
+    reference, production = read_sides(*(format_csv(*map(form.format, WEIGHTS)) for form in (before, after)))
+    assert reference.values == WEIGHTS and production.values == list(map(after.format, WEIGHTS))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("P1DT3H0M0.5S", "P0DT0H2M0S", "P-1DT23H59M0S"),
+        ("PT97200.5S", "PT120S", "-PT60S"),
+        ("1 day, 3:00:00.500000", "0:02:00", "-1 day, 23:59:00"),
+    ],
+)
+def test_durations_match_their_text(read_sides, cells):
+    durations = [timedelta(hours=27, seconds=0.5), timedelta(minutes=2), timedelta(minutes=-1)]
+    reference, production = read_sides(pd.DataFrame({"x": durations}), format_csv(*cells))
+    assert reference.values == production.values == durations
+
+
+def test_a_unit_may_be_singular(read_sides):
+    cells = format_csv("1 day", *(f"{count} days" for count in range(2, 30)))
+    assert [side.values for side in read_sides(cells, cells + '"30 days",a\n')] == [
+        list(range(1, 30)),
+        list(range(1, 31)),
+    ]
+
+
+def test_a_frame_is_trimmed_like_the_csv_file_on_the_other_side(read_sides):
+    reference, production = read_sides(pd.DataFrame({"x": [" long term"]}), format_csv(" long term"))
+    assert reference.values == production.values == ["long term"]
