@@ -15,7 +15,7 @@ def read_tables(project):
 
 
 def test_masked_and_redacted_values_are_in_no_table_and_no_log(host, tmp_path):
-    project, columns = HostedProject(tmp_path, host), ["age", "salary", "assigned_to", "channel"]
+    project, columns = HostedProject(tmp_path, host), ["age", "salary", "diagnosis", "channel"]
     reference, production = draw_people(1)[columns], draw_people(2, has_emails_in_coupons=True)[columns]
     monitors = project.load_monitors(
         {"m": make_marked_monitor(), "people": (reference, production, {"adversarial": False})}
@@ -25,7 +25,7 @@ def test_masked_and_redacted_values_are_in_no_table_and_no_log(host, tmp_path):
     before = project.read_report("drift_incidents")
     (log := project.path / "logs/dbt.log").unlink()
 
-    monitors["broken"] = monitors["people"] | {"production_where": "cast(assigned_to as int) > 0"}
+    monitors["broken"] = monitors["people"] | {"production_where": "cast(diagnosis as int) > 0"}
     # dbt-spark turns ANSI mode off, so the cast gives NULL there.
     is_spark = host.name == "spark"
     run_after(project, monitors, 3, drift_redact={"m": MARKED_COLUMNS}, succeeds=is_spark)
