@@ -191,7 +191,17 @@ def test_untidy_details(untidy_on_duckdb, untidy, table):
     for side in (expected, actual) if table == "drift_segments" else ():
         # Spark does not pad an exponent.
         side[table]["segment_value"] = side[table]["segment_value"].str.replace("e-0", "e-")
+    for side in (expected, actual) if table == "drift_distributions" else ():
+        side[table] = sort_masked_bins(side[table])
     assert_same_columns(expected, actual, table)
+
+
+def sort_masked_bins(rows):
+    """Return the rows with each feature's masked bins in the order of their shares, and without ranks."""
+    is_masked = rows["bin"].str.fullmatch(r"value \d+")
+    rows = rows.assign(bin=rows["bin"].mask(is_masked, "masked"), bin_order=rows["bin_order"].mask(is_masked))
+    order = ["monitor", "window_end", "feature", "bin_order", "reference_share", "production_share"]
+    return rows.sort_values(order).reset_index(drop=True)
 
 
 def test_untidy_personal_data(untidy_on_duckdb, untidy):
