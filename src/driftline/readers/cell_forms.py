@@ -17,7 +17,7 @@ MISSING_FORMS = frozenset({"na", "missing", "placeholder"})
 MAX_STRAY_SHARE = 0.01
 
 UNIT = r"%|(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY"
-QUANTITY_UNIT = r"[\pL°/²³]{0,12}"
+QUANTITY_UNIT = r"[\pL°/²³]*"
 GROUP_SEPARATOR = r"[\p{Zs}'\x{2019}]"
 CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.]\d+)?)?(?:\p{Zs}?[AaPp][Mm])?"
 WEEKDAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[.]?,? "
