@@ -54,7 +54,7 @@ class AdapterConnection:
         sql = header.add(sql) if header else sql
         fire_event(SQLQuery(conn_name=connection.name, sql=sql, node_info=get_node_info()))
         cursor = connection.handle.cursor()
-        cursor.execute(self.hidden_sql.reveal(sql))
+        cursor.execute(self.hidden_sql.reveal_parts(sql))
         return cursor
 
 

@@ -123,13 +123,15 @@ def test_an_error_does_not_quote_a_value(project):
 
 
 def test_a_leaf_is_watched_and_masked_unless_it_is_in_show_values(project):
-    def nest(rows):
+    def nest_columns(rows):
         users = rows[["email", "plan", "assigned_to"]].rename(columns={"assigned_to": "agent"})
         return {"payload": [json.dumps({"user": user}) for user in users.to_dict("records")]}
 
     features = {f"payload.user.{name}": {} for name in ("email", "plan", "agent")}
     features["contact_point"] = {"sql": "payload.user.email"}
-    monitors = project.load_monitors({"m": (nest(REFERENCE), nest(PRODUCTION))}, features=features)
+    monitors = project.load_monitors(
+        {"m": (nest_columns(REFERENCE), nest_columns(PRODUCTION))}, features=features
+    )
     project.run(monitors)
     assert find_marked_tables(project) == []
     columns = project.read_report("drift_columns", "is_watched").set_index("column_name")

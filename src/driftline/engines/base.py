@@ -117,7 +117,7 @@ class Engine(ABC):
 
     def hide_sql(self, sql: str) -> str:
         """Return a placeholder for SQL that holds masked values. Only this engine's statements can use it."""
-        return self.connection.hidden_sql.hide(sql)
+        return self.connection.hidden_sql.hide_part(sql)
 
     def fetch_values(self, sql: str) -> list[tuple[object, ...]]:
         """Return the rows of a small result."""

@@ -62,12 +62,12 @@ class DuckDBConnection:
     def execute(self, sql: str) -> None:
         """Execute a statement."""
         with self._guard_statement(sql):
-            self.get_cursor().execute(self.hidden_sql.reveal(sql))
+            self.get_cursor().execute(self.hidden_sql.reveal_parts(sql))
 
     def fetch(self, sql: str) -> pa.Table:
         """Return the result of a query."""
         with self._guard_statement(sql):
-            return self.get_cursor().sql(self.hidden_sql.reveal(sql)).to_arrow_table()
+            return self.get_cursor().sql(self.hidden_sql.reveal_parts(sql)).to_arrow_table()
 
     @contextmanager
     def _guard_statement(self, sql: str) -> Iterator[None]:

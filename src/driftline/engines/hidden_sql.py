@@ -13,14 +13,14 @@ class HiddenSql:
         self._placeholders: dict[str, str] = {}
         self._parts: dict[str, str] = {}
 
-    def hide(self, sql: str) -> str:
+    def hide_part(self, sql: str) -> str:
         """Return the placeholder of an expression or a list of expressions."""
         placeholder = self._placeholders.setdefault(sql, self._prefix + secrets.token_hex(6))
         self._parts[placeholder] = sql
         return placeholder
 
-    def reveal(self, sql: str) -> str:
+    def reveal_parts(self, sql: str) -> str:
         """Return a statement with each placeholder replaced."""
         if self._prefix not in sql:
             return sql
-        return re.sub(rf"{self._prefix}\w+", lambda match: self.reveal(self._parts[match[0]]), sql)
+        return re.sub(rf"{self._prefix}\w+", lambda match: self.reveal_parts(self._parts[match[0]]), sql)

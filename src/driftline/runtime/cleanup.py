@@ -48,7 +48,7 @@ def remove_masked_values(run: Run, work_tables: WorkTables, written_names: set[s
         kept_names = {monitor.name for monitor in decided if not monitor.personal_indexes}
         if keys := work_tables.list_cache_keys(SAMPLE_CACHE, other_than=kept_names):
             work_tables.replace_cache(
-                SAMPLE_CACHE, f"from {sample_table} where cache_key not in ({_join(keys)})"
+                SAMPLE_CACHE, f"from {sample_table} where cache_key not in ({_render_literals(keys)})"
             )
     if CELL_CACHE in written_names & existing_names:
         _clean_cell_cache(run, work_tables, decided)
@@ -88,14 +88,16 @@ def _clean_cell_cache(run: Run, work_tables: WorkTables, decided: list[Monitor])
             select feature_id, cell, is_cached from {run.project.models["int_drift__shown_categories"].table}
         ) as shown using (feature_id, cell)"""
         values["category"] = (
-            f"case when feature_id not in ({_join(masked_ids)}) or is_cached then category end"
+            f"case when feature_id not in ({_render_literals(masked_ids)}) or is_cached then category end"
         )
-    conditions = [f"cache_key not in ({_join(keys)})"] if keys else []
+    conditions = [f"cache_key not in ({_render_literals(keys)})"] if keys else []
     if personal_ids:
-        personal_keys = f"select cache_key from {table} where feature_id in ({_join(personal_ids)})"
+        personal_keys = (
+            f"select cache_key from {table} where feature_id in ({_render_literals(personal_ids)})"
+        )
         conditions.append(f"cache_key not in (select distinct cache_key from ({personal_keys}) as personal)")
     work_tables.replace_cache(CELL_CACHE, f"from {source} where {' and '.join(conditions) or 'true'}", values)
 
 
-def _join(values: Iterable[int | str]) -> str:
+def _render_literals(values: Iterable[int | str]) -> str:
     return ", ".join(map(repr, values))
