@@ -1,4 +1,4 @@
-"""Removes a last row of totals, and reports other rows that are labelled as totals."""
+"""Removes a last row of totals, and reports a footer and other rows that are labelled as totals."""
 
 import math
 import re
@@ -16,6 +16,8 @@ TOTAL_LABEL = re.compile(r"(?i)((grand|sub) ?)?(total[es]?|totaal|sum|summe|somm
 MIN_SUMMED_ROW_COUNT = 3
 # A label is sought only in the leading columns, because a search of all cells is slow.
 LABEL_COLUMN_COUNT = 2
+# With fewer columns, a row that has only its first cell is ordinary data too often.
+MIN_FOOTER_COLUMN_COUNT = 3
 
 
 def remove_totals_row(
@@ -33,6 +35,11 @@ def remove_totals_row(
     if _has_total_label(connection, body, last_row) or _holds_sums(connection, body, last_row):
         warn(f"{rows.label}, {rows.describe_row(row_count - 1)}: this row holds totals, so it is ignored.")
         rows = replace(rows, sql=body)
+    elif len(cells) >= MIN_FOOTER_COLUMN_COUNT and not any(cells[1:]):
+        warn(
+            f"{rows.label}, {rows.describe_row(row_count - 1)}: the last row has only its first cell, and is "
+            "read as data. Remove it if it is a footer."
+        )
     if (row_index := _find_total_label(connection, rows.sql, list(last_row))) is not None:
         warn(
             f"{rows.label}, {rows.describe_row(row_index)}: this row is labelled as a total, which may "

@@ -259,3 +259,8 @@ def test_one_late_accent_is_decoded(read_text):
 def test_encoding_sample_may_end_inside_a_character(read_text, monkeypatch, byte_count, encoding):
     monkeypatch.setattr(decoding, "SAMPLE_BYTE_COUNT", byte_count)
     assert set(read_text("x\n" + "a" * 97 + "€é\n", encoding=encoding).values) == {"a" * 97 + "€é"}
+
+
+def test_a_footer_is_named_in_a_warning(read_text):
+    [warning] = read_text("shop,x,y\na,1,2\nb,3,4\nc,5,7\nExported on Monday,,\n").warnings
+    assert "line 5: the last row has only its first cell" in warning
