@@ -1,11 +1,11 @@
 """What a monitor's settings say about each column, as far as that decides how its text is read."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Self
 
+from driftline.config.dependent_columns import mentions_column
 from driftline.config.feature_types import CATEGORICAL, EMBEDDING, NUMERIC, TEXT
 from driftline.config.settings import MonitorSettings
 
@@ -83,7 +83,7 @@ class ColumnUses:
     def get_use(self, name: str) -> Use:
         """Return the use of the column with the lowercase `name`."""
         use = self.by_name.get(name, self.default)
-        if use in (Use.UNUSED, Use.DISCOVERED) and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.sql):
+        if use in (Use.UNUSED, Use.DISCOVERED) and mentions_column(self.sql, name):
             return Use.NAMED
         return use
 

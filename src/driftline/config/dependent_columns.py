@@ -5,12 +5,15 @@ import re
 from driftline.config.settings import MonitorSettings
 
 
+def mentions_column(sql: str, column_name: str) -> bool:
+    """Return whether `sql` has `column_name` as a whole word, in any letter case."""
+    return re.search(rf"(?<!\w){re.escape(column_name)}(?!\w)", sql, re.IGNORECASE) is not None
+
+
 def list_dependent_names(settings: MonitorSettings, column_name: str) -> list[str]:
     """Return the features whose `sql` names a column and, for the prediction or the target, the other one."""
-    mention = re.compile(rf"(?<!\w){re.escape(column_name)}(?!\w)", re.IGNORECASE)
-    names = [
-        name for name, feature in settings.declared_features.items() if mention.search(feature.sql or "")
-    ]
+    features = settings.declared_features
+    names = [name for name, feature in features.items() if mentions_column(feature.sql or "", column_name)]
     outcomes = [name for name in (settings.prediction_column, settings.target_column) if name]
     if column_name.lower() in map(str.lower, outcomes):
         names += outcomes
