@@ -3,7 +3,7 @@
 {% macro get_host() %}
     {% if adapter.get_driftline_host is not defined %}
         {% do exceptions.raise_compiler_error(
-            "Driftline needs DuckDB, PostgreSQL or Spark, and its Python package where dbt is installed: "
+            "Driftline needs its Python package where dbt is installed: "
             ~ "run `pip install ./dbt_packages/driftline`, or `pip install .` in a clone."
         ) %}
     {% endif %}
@@ -15,54 +15,31 @@
     {% do return(driftline.get_host().enter_model().run if execute else none) %}
 {% endmacro %}
 
-{#- The monitors that have not failed. `stage` is sources, monitors or due_monitors: see runtime/run.py. -#}
-{% macro list_monitors(stage="due_monitors") %}
-    {% set run = driftline.get_run() %} {% do return(run[stage] if run else []) %}
+{#- The plans of the monitors that have work and have not failed. -#}
+{% macro list_monitors() %}
+    {% set run = driftline.get_run() %} {% do return(run.monitors if run else []) %}
 {% endmacro %}
 
-{#- The ids of the monitors that have not failed, for an `in` list. -#}
+{#- Their ids, for an `in` list. -#}
 {% macro list_monitor_ids() %}
-    {% do return(
-        driftline.list_monitors("monitors") | map(attribute="monitor_id") | join(", ") or "null"
-    ) %}
+    {% do return(driftline.list_monitors() | map(attribute="monitor_id") | join(", ") or "null") %}
+{% endmacro %}
+
+{#- Whether int_drift__window_updates has rows. Otherwise it is not built. -#}
+{% macro has_window_updates() %}
+    {% do return(driftline.list_monitors() | selectattr("window_updates") | list | length > 0) %}
 {% endmacro %}
 
 {% macro get_constants() %} {% do return(driftline.get_host().constants if execute else {}) %} {% endmacro %}
 
-{% macro quote_literal(text) %}
-    {% do return(driftline.get_host().dialect.quote_literal(text) if execute else "") %}
-{% endmacro %}
-
-{% macro render_double(number) %}
-    {% do return(driftline.get_host().dialect.render_double(number) if execute else "") %}
-{% endmacro %}
-
-{% macro render_timestamp(moment) %}
-    {% do return(driftline.get_host().dialect.render_timestamp(moment) if execute else "") %}
-{% endmacro %}
-
-{#- A plain timestamp in UTC as one in the zone. -#}
-{% macro convert_from_utc(timestamp, timezone) %}
-    {% set seconds = driftline.get_epoch_seconds(timestamp) %}
+{#- A report as it is stored when the model runs. `rows` is a condition that every engine reads,
+    `updated_windows` for the windows whose scores stay while their labels have changed, or `evaluated_monitors`
+    for the monitors with a task and their versions. With `columns`, the select has only their distinct rows, and
+    `values` replaces some of them with expressions. -#}
+{% macro select_stored(report_name, rows="true", columns=[], values={}) %}
     {% do return(
-        driftline.get_host().dialect.render_local_time(timestamp, seconds, timezone)
-        if execute
-        else ""
+        driftline.get_host().enter_model().select_stored(report_name, rows, columns, values) if execute else ""
     ) %}
-{% endmacro %}
-
-{#- SQL that holds a personal value becomes a placeholder, so that compiled files and logs do not have it. -#}
-{% macro hide_sql(sql, is_personal) %}
-    {% do return(driftline.get_run().engine.hide_sql(sql | string) if is_personal else sql) %}
-{% endmacro %}
-
-{% macro cast_to_text(expression) %}
-    {% do return(driftline.get_host().dialect.render_cast(expression, "text") if execute else "") %}
-{% endmacro %}
-
-{#- A report as earlier runs left it. This is the only edge back in the graph, and only staging models use it. -#}
-{% macro select_stored(report_name) %}
-    {% do return(driftline.get_host().enter_model().select_stored(report_name) if execute else "") %}
 {% endmacro %}
 
 {#- The current report's columns: from `values`, or else from the relation `alias`, or else NULL.

@@ -5,32 +5,24 @@ models:
   - name: int_drift__adversarial
     config: &on
       enabled: "{{ var('drift_monitors', none) not in (none, {}) }}"
-  - {name: int_drift__alerts, config: *on}
   - {name: int_drift__baseline_cells, config: *on}
   - {name: int_drift__bins, config: *on}
-  - {name: int_drift__content_samples, config: *on}
-  - {name: int_drift__content_tests, config: *on}
-  - {name: int_drift__missing_counts, config: *on}
-  - {name: int_drift__profiled_periods, config: *on}
-  - {name: int_drift__bucket_totals, config: *on}
   - {name: int_drift__category_proportions, config: *on}
-  - {name: int_drift__cell_values, config: *on}
+  - {name: int_drift__content_tests, config: *on}
   - {name: int_drift__drivers, config: *on}
-  - {name: int_drift__ecdf_gaps, config: *on}
+  - {name: int_drift__ecdf_summaries, config: *on}
   - {name: int_drift__features, config: *on}
   - {name: int_drift__findings, config: *on}
-  - {name: int_drift__health, config: *on}
   - {name: int_drift__forests, config: *on}
+  - {name: int_drift__health, config: *on}
   - {name: int_drift__incidents, config: *on}
   - {name: int_drift__ks_tests, config: *on}
-  - {name: int_drift__losses, config: *on}
   - {name: int_drift__monitors, config: *on}
   - {name: int_drift__performance, config: *on}
   - {name: int_drift__production_cells, config: *on}
   - {name: int_drift__production_sample, config: *on}
   - {name: int_drift__reference_cells, config: *on}
   - {name: int_drift__reference_sample, config: *on}
-  - {name: int_drift__reference_totals, config: *on}
   - {name: int_drift__scores, config: *on}
   - {name: int_drift__segments, config: *on}
   - {name: int_drift__shown_categories, config: *on}
@@ -38,18 +30,13 @@ models:
   - {name: int_drift__splits, config: *on}
   - {name: int_drift__summaries, config: *on}
   - {name: int_drift__verdicts, config: *on}
-  - {name: int_drift__widest_gaps, config: *on}
   - {name: int_drift__window_updates, config: *on}
   - {name: int_drift__windows, config: *on}
+  - {name: stg_drift__stored_alerts, config: *on}
+  - {name: stg_drift__stored_columns, config: *on}
+  - {name: stg_drift__stored_verdicts, config: *on}
+  - {name: stg_drift__stored_windows, config: *on}
   # `state:modified` ignores variables, but compares a description that is to be persisted.
   - name: stg_drift__relations
     config: {<<: *on, persist_docs: {relation: true}}
     description: "The relations of the settings with hash {{ local_md5(var('drift_monitors', none) | string) }}."
-  - {name: stg_drift__stored_alerts, config: *on}
-  - {name: stg_drift__stored_checks, config: *on}
-  - {name: stg_drift__stored_latest, config: *on}
-  - {name: stg_drift__stored_columns, config: *on}
-  - {name: stg_drift__stored_incidents, config: *on}
-  - {name: stg_drift__stored_metrics, config: *on}
-  - {name: stg_drift__stored_verdicts, config: *on}
-  - {name: stg_drift__stored_windows, config: *on}

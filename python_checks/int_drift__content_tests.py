@@ -5,6 +5,5 @@ from driftline.steps.content import run_content_tests
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
-    return run_content_tests(
-        session, dbt.ref("int_drift__content_samples"), dbt.ref("stg_drift__stored_alerts")
-    )
+    dbt.ref("int_drift__features")
+    return run_content_tests(session, dbt.ref("stg_drift__stored_alerts"))

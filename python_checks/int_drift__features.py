@@ -8,6 +8,5 @@ def model(dbt, session):
     return plan_features(
         session,
         dbt.ref("int_drift__reference_sample"),
-        dbt.ref("int_drift__bucket_totals"),
         dbt.ref("int_drift__segments"),
     )

@@ -11,7 +11,6 @@ def model(dbt, session):
         dbt.ref("int_drift__segments"),
         dbt.ref("int_drift__adversarial"),
         dbt.ref("int_drift__performance"),
-        dbt.ref("int_drift__missing_counts"),
         dbt.ref("stg_drift__stored_alerts"),
         dbt.ref("int_drift__reference_sample"),
     )

@@ -6,4 +6,10 @@ from driftline.steps.health import decide_health
 def model(dbt, session):
     dbt.config(materialized="drift_work")
     dbt.ref("int_drift__incidents")
-    return decide_health(session, dbt.ref("stg_drift__stored_latest"))
+    return decide_health(
+        session,
+        session.open_report("drift_latest"),
+        dbt.ref("drift_performance"),
+        dbt.ref("int_drift__performance"),
+        dbt.ref("int_drift__windows"),
+    )

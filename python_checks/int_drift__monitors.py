@@ -5,9 +5,5 @@ from driftline.steps.monitors import plan_monitors
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
-    return plan_monitors(
-        session,
-        dbt.ref("stg_drift__relations"),
-        dbt.ref("stg_drift__stored_windows"),
-        dbt.ref("stg_drift__stored_columns"),
-    )
+    dbt.ref("stg_drift__relations")
+    return plan_monitors(session, dbt.ref("stg_drift__stored_windows"), dbt.ref("stg_drift__stored_columns"))

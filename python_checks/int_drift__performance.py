@@ -5,9 +5,9 @@ from driftline.steps.performance import assess_performance
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
+    dbt.ref("int_drift__features")
     return assess_performance(
         session,
-        dbt.ref("int_drift__losses"),
         dbt.ref("int_drift__reference_sample"),
         dbt.ref("int_drift__production_sample"),
         dbt.ref("int_drift__segments"),

@@ -5,6 +5,5 @@ from driftline.steps.windows import plan_run_windows
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
-    return plan_run_windows(
-        session, dbt.ref("int_drift__reference_totals"), dbt.ref("int_drift__bucket_totals")
-    )
+    dbt.ref("int_drift__monitors")
+    return plan_run_windows(session)

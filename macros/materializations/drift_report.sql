@@ -1,4 +1,4 @@
-{#- A report keeps its history, whatever the flags. runtime/reports.py says which rows a run replaces. -#}
+{#- A report keeps its history, whatever the flags. runtime/publishing.py says which rows a run replaces. -#}
 {% materialization drift_report, default %}
     {% set relation = this.incorporate(type="table") %}
     {% set existed = load_relation(this) is not none %}

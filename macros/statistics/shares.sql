@@ -12,3 +12,8 @@
         )
     }}
 {%- endmacro %}
+
+{#- The public macros also run in users' models, on any adapter. -#}
+{% macro cast_to_double(expression) -%}
+    cast({{ expression }} as {{ "double precision" if adapter.type() == "postgres" else "double" }})
+{%- endmacro %}

@@ -22,13 +22,14 @@
     {% set monitors = driftline.get_host().list_gated_monitors(monitor_names) if execute else [] %}
     {% set severities = "('critical', '" ~ min_severity ~ "')" %}
     {% if monitors %}
+        {% set dialect = driftline.get_host().dialect %}
         with
             gated as (
                 {%- for monitor in monitors %}
                     {{ "union all" if not loop.first }}
                     select
-                        {{ driftline.quote_literal(monitor.name) }} as gated_name,
-                        {{ driftline.render_timestamp(monitor.oldest_end) }} as oldest_end
+                        {{ dialect.quote_literal(monitor.name) }} as gated_name,
+                        {{ dialect.render_timestamp(monitor.oldest_end) }} as oldest_end
                 {%- endfor %}
             ),
 
@@ -49,7 +50,7 @@
                     *,
                     case
                         {%- for monitor in monitors %}
-                            when {{ monitor.is_own }} then {{ driftline.quote_literal(monitor.name) }}
+                            when {{ monitor.is_own }} then {{ dialect.quote_literal(monitor.name) }}
                         {%- endfor %}
                     end as gated_name
                 from {{ alerts }}
@@ -68,7 +69,7 @@
             case when is_alerting and not is_stale then worst_severity else 'critical' end,
             case
                 when is_stale
-                then {{ driftline.quote_literal(driftline.get_constants().STALE) }}
+                then {{ dialect.quote_literal(driftline.get_host().stale_reason) }}
                 when is_alerting
                 then health_reason
                 else no_verdict_reason

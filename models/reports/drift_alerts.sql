@@ -5,8 +5,8 @@
 with
     alerts as (
         select {{ driftline.list_report_columns("new_alerts", {"first_seen_at": "null"}) }}
-        from {{ ref("int_drift__alerts") }} as new_alerts
-        where is_stored or (updates_metrics and kind = 'performance')
+        from {{ ref("int_drift__findings") }} as new_alerts
+        where kind is not null and (is_stored or (updates_metrics and kind = 'performance'))
         union all
         select stored.*
         from {{ ref("stg_drift__stored_alerts") }} as stored

@@ -2,17 +2,9 @@
 -- verdict on the model.
 -- depends_on: {{ ref("drift_features") }}
 select {{ driftline.list_report_columns("checks") }}
-from
-    (
-        select findings.*, monitor, window_start, window_end
-        from {{ ref("int_drift__findings") }} as findings
-        inner join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor_id = findings.monitor_id
-            and windows.window_id = findings.window_id
-        where outcome is not null and (is_stored or (updates_metrics and check_name = 'performance'))
-    ) as checks
+from {{ ref("int_drift__findings") }} as checks
+where outcome is not null and (is_stored or (updates_metrics and check_name = 'performance'))
 union all
 select *
-from {{ ref("stg_drift__stored_checks") }}
+from ({{ driftline.select_stored("drift_checks", "updated_windows") }})
 where check_name <> 'performance'

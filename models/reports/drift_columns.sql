@@ -1,13 +1,13 @@
 -- One row per monitor and column.
+-- depends_on: {{ ref("drift_features") }}
 {% set masked_ids = [] %}
-{% for monitor in driftline.list_monitors("monitors") %}
+{% for monitor in driftline.list_monitors() %}
     {% do masked_ids.extend(monitor.features | selectattr("is_masked") | map(attribute="feature_id")) %}
 {% endfor %}
 with
     checked as (
         select distinct monitor, lower(feature) as feature
-        from {{ ref("drift_features") }}
-        where status = 'ok'
+        from ({{ driftline.select_stored("drift_features", "status = 'ok'", ["monitor", "feature"]) }})
     ),
 
     features as (
@@ -27,7 +27,7 @@ select
     feature_type,
     case
         when hides_values
-        then {{ driftline.quote_literal(driftline.get_constants().MASKED_COLUMN) }}
+        then {{ driftline.get_constants().MASKED_COLUMN_SQL }}
         else reason
     end as reason,
     reference_column,

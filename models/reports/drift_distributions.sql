@@ -29,20 +29,20 @@ select
         when bin_kind = 'other'
         then '(other)'
         when bin_kind <> 'range'
-        then coalesce(category, 'value ' || {{ driftline.cast_to_text("bin_order") }})
+        then coalesce(category, 'value ' || cast(bin_order as text))
         when is_masked
-        then 'value ' || {{ driftline.cast_to_text("bin_order + 1") }}
+        then 'value ' || cast(bin_order + 1 as text)
         when bin_order = {{ constants.FIRST_DECILE }} and reference_count > 0
-        then 'up to ' || {{ driftline.format_number("high") }}
+        then 'up to ' || printf('%.6g', high)
         when bin_order = {{ constants.LAST_DECILE }} and reference_count > 0
-        then {{ driftline.format_number("low") }} || ' and over'
+        then printf('%.6g', low) || ' and over'
         when high < lowest
-        then 'below ' || {{ driftline.format_number("lowest") }}
+        then 'below ' || printf('%.6g', lowest)
         when low > highest
-        then 'above ' || {{ driftline.format_number("highest") }}
+        then 'above ' || printf('%.6g', highest)
         when low = high
-        then {{ driftline.format_number("low") }}
-        else {{ driftline.format_number("low") }} || ' to ' || {{ driftline.format_number("high") }}
+        then printf('%.6g', low)
+        else printf('%.6g', low) || ' to ' || printf('%.6g', high)
     end as bin,
     bin_order,
     bin_kind,

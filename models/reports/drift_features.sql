@@ -2,7 +2,6 @@
 -- check, so no report is written for a monitor that fails.
 -- depends_on: {{ ref("int_drift__summaries") }} {{ ref("int_drift__drivers") }} {{ ref("int_drift__splits") }}
 -- depends_on: {{ ref("drift_redactions") }} {{ ref("int_drift__forests") }} {{ ref("stg_drift__stored_alerts") }}
--- depends_on: {{ ref("stg_drift__stored_metrics") }} {{ ref("stg_drift__stored_checks") }}
 select *
 from {{ ref("int_drift__verdicts") }}
 where

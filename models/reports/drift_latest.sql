@@ -1,7 +1,7 @@
 -- One row per monitor: its health, and the newest window of its schedule under its current reference and
 -- settings.
 -- depends_on: {{ ref("drift_latest_alerts") }}
-{% set healths, verdicts = ref("int_drift__health"), {} %}
+{% set summaries, healths, verdicts = ref("int_drift__summaries"), ref("int_drift__health"), {} %}
 {% for name in (
     "health",
     "health_reason",
@@ -20,14 +20,16 @@
 {% do verdicts.update(
     alert="case healths.health when 'alert' then true when 'unchecked' then null else false end"
 ) %}
+{% if driftline.list_monitors() %}
 select {{ driftline.list_report_columns("summaries", verdicts) }}
-from {{ ref("int_drift__summaries") }} as summaries
+from {{ summaries }} as summaries
 inner join {{ healths }} as healths on healths.monitor = summaries.monitor
 where is_latest and healths.source = 'run'
 union all
+{% endif %}
 {% do verdicts.update(computed_at="stored.computed_at") %}
 select {{ driftline.list_report_columns("stored", verdicts) }}
-from {{ ref("stg_drift__stored_latest") }} as stored
+from ({{ driftline.select_stored("drift_latest") }}) as stored
 inner join {{ healths }} as healths on healths.monitor = stored.monitor
 where healths.source = 'stored'
 union all

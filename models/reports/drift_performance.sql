@@ -1,6 +1,5 @@
 -- One row per monitor, window and metric. A window whose scores stay still takes its new labels' verdicts.
 -- depends_on: {{ ref("drift_features") }}
-{% set no_value, no_flag = driftline.cast_to_double("null"), "cast(null as boolean)" %}
 with
     metrics as (
         select
@@ -22,32 +21,11 @@ with
             worse_since,
             severity,
             note,
-            {{ no_flag }} as drift_detected,
             alert
         from {{ ref("int_drift__performance") }}
         where segment_id = {{ driftline.get_constants().WHOLE_TABLE }} and feature is null
-        union all
-        select
-            monitor_id,
-            window_id,
-            role || '_drift',
-            {{ driftline.cast_to_text("null") }},
-            {{ no_flag }},
-            {{ no_value }},
-            {{ no_value }},
-            {{ no_value }},
-            {{ no_value }},
-            drift_score,
-            {{ no_value }},
-            {{ no_flag }},
-            {{ no_flag }},
-            {{ driftline.cast_to_text("null") }},
-            {{ no_flag }},
-            null,
-            {{ driftline.cast_to_text("null") }},
-            note,
-            drift_detected,
-            alert
+        union all by name
+        select monitor_id, window_id, role || '_drift' as metric, drift_score as realized_value, note, drift_detected, alert
         from {{ ref("int_drift__verdicts") }}
         where role in ('prediction', 'target')
     ),
@@ -84,7 +62,7 @@ select
         driftline.list_report_columns(
             "stored",
             {
-                "labelled_rows": "stored.new_labelled_rows",
+                "labelled_rows": "windows.labelled_rows",
                 "label_coverage": driftline.compute_share(
                     "windows.labelled_rows", "windows.production_rows"
                 ),
@@ -93,7 +71,7 @@ select
             },
         )
     }}
-from {{ ref("stg_drift__stored_metrics") }} as stored
+from ({{ driftline.select_stored("drift_performance", "updated_windows") }}) as stored
 left join
     {{ ref("int_drift__windows") }} as windows
     on windows.monitor = stored.monitor
@@ -103,4 +81,4 @@ left join
     on computed.monitor = stored.monitor
     and computed.window_end = stored.window_end
     and computed.metric = stored.metric
-where stored.segment_column is null and computed.metric is null
+where computed.metric is null

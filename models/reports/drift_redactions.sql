@@ -3,12 +3,7 @@
 {% set run = driftline.get_run() %}
 select {{ driftline.list_report_columns() }}
 where 1 = 0
-{% for (monitor, column), computed_at in (run.redactions.items() if run else []) %}
-        {% set row = {
-            "monitor": driftline.quote_literal(monitor),
-            "column_name": driftline.quote_literal(column),
-            "computed_at": driftline.render_timestamp(computed_at),
-        } %}
+{% for row in (run.list_redactions() if run else []) %}
     union all
     select {{ driftline.list_report_columns(values=row) }}
 {% endfor %}

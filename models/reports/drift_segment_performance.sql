@@ -27,7 +27,7 @@ select {{ driftline.list_report_columns("computed") }}
 from computed
 union all
 select {{ driftline.list_report_columns("stored", {"computed_at": "stored.computed_at"}) }}
-from {{ ref("stg_drift__stored_metrics") }} as stored
+from ({{ driftline.select_stored("drift_segment_performance", "updated_windows") }}) as stored
 left join
     computed
     on computed.monitor = stored.monitor
@@ -35,4 +35,4 @@ left join
     and computed.metric = stored.metric
     and computed.segment_column = stored.segment_column
     and computed.segment_value is not distinct from stored.segment_value
-where stored.segment_column is not null and computed.metric is null
+where computed.metric is null

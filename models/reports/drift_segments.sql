@@ -6,7 +6,6 @@
     ref("int_drift__segments"),
     ref("int_drift__verdicts"),
 ) %}
-{% if driftline.list_monitors() | selectattr("settings.segments") | list %}
     -- A feature's binned distance is the rise in the share of the bins that production favours.
     -- That rise splits exactly into segments changing in size, and each changing inside.
     with
@@ -118,5 +117,3 @@
         ) as segment_rank
     from contributions
     where is_stored
-{% else %} select {{ driftline.list_report_columns() }} where 1 = 0
-{% endif %}

@@ -6,6 +6,8 @@
 select {{ driftline.list_report_columns("summaries") }}
 from {{ ref("int_drift__summaries") }} as summaries
 where is_stored
+{% set stored_windows, updates = ref("stg_drift__stored_windows"), ref("int_drift__window_updates") %}
+{% if driftline.has_window_updates() %}
 union all
 select
     {{
@@ -21,17 +23,18 @@ select
             },
         )
     }}
-from {{ ref("stg_drift__stored_windows") }} as stored
+from {{ stored_windows }} as stored
 inner join
-    {{ ref("int_drift__window_updates") }} as updates
+    {{ updates }} as updates
     on updates.monitor = stored.monitor
     and updates.window_end = stored.window_end
 left join
     (
         select monitor, window_end, count(*) as alert_count
-        from {{ ref("drift_alerts") }}
+        from ({{ driftline.select_stored("drift_alerts") }})
         where severity <> 'info'
         group by monitor, window_end
     ) as counts
     on counts.monitor = stored.monitor
     and counts.window_end = stored.window_end
+{% endif %}

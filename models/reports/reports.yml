@@ -287,7 +287,7 @@ models:
       - *computed
 
   - name: drift_weights
-    config: {<<: *on, meta: {replaces: monitor}}
+    config: {<<: *on, meta: {replaces: monitor, is_scan: true}}
     description: One row per monitor and reference row, weighted to resemble the newest window with enough rows.
     columns:
       - *monitor
@@ -315,3 +315,5 @@ models:
       - {name: window_count, data_type: integer, description: Windows that the run stored.}
       - *computed
       - {name: inputs_id, data_type: text, description: Fingerprint of all that the newest window's verdict depends on. A run that finds it unchanged skips the monitor.}
+      - {name: duration_seconds, data_type: double, description: "How long the whole run took, from its first Driftline model to this row."}
+      - {name: statement_count, data_type: integer, description: Statements that the whole run had sent to the target by then.}

@@ -1,10 +1,5 @@
 -- One row per monitor and window of this run, with the columns of drift_summary.
 {% set constants = driftline.get_constants() %}
-{% set drifted_feature -%}
-    case when drift_detected then concat(
-        '{"feature": ', {{ driftline.quote_json("feature") }}, ', "drift_score": ', {{ driftline.cast_to_text("drift_score") }}, ', "stattest": "', stattest, '"}'
-    ) end
-{%- endset %}
 with
     features as (
         select
@@ -15,7 +10,9 @@ with
             {{ driftline.drift_share("drift_detected") }} as drift_share,
             min(status) as first_status,
             max(case when status = 'too_few_rows' then status end) as too_few,
-            {{ driftline.join_text(drifted_feature, "feature") }} as drifted_features
+            string_agg(
+                concat('{"feature": ', to_json(feature), ', "drift_score": ', drift_score, ', "stattest": "', stattest, '"}'), ', ' order by feature
+            ) filter (where drift_detected) as drifted_features
         from {{ ref("int_drift__verdicts") }}
         where segment_id = {{ constants.WHOLE_TABLE }} and role = 'feature'
         group by monitor_id, window_id
@@ -23,7 +20,7 @@ with
 
     alerts as (
         select monitor_id, window_id, count(*) as alerts
-        from {{ ref("int_drift__alerts") }}
+        from {{ ref("int_drift__findings") }}
         where severity <> 'info'
         group by monitor_id, window_id
     ),
@@ -94,9 +91,9 @@ select
     *,
     concat(
         '{"dataset_drift_detected": ',
-        coalesce({{ driftline.cast_to_text("dataset_drift_detected") }}, 'null'),
+        coalesce(cast(dataset_drift_detected as text), 'null'),
         ', "drift_share": ',
-        coalesce({{ driftline.cast_to_text("drift_share") }}, 'null'),
+        coalesce(cast(drift_share as text), 'null'),
         ', "number_of_drifted_features": ',
         number_of_drifted_features,
         ', "total_features_checked": ',

@@ -3,8 +3,7 @@
 with
     checked as (
         select distinct monitor, lower(feature) as feature
-        from ({{ driftline.select_stored("drift_features") }}) as stored
-        where status = 'ok'
+        from ({{ driftline.select_stored("drift_features", "status = 'ok'", ["monitor", "feature"]) }})
     )
 
 select stored.*, coalesce(stored.was_checked, false) or checked.feature is not null as has_had_verdict

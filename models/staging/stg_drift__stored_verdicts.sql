@@ -2,28 +2,19 @@
 -- that are worse, and the passes next to either. A version also reads those of the other versions.
 -- depends_on: {{ ref("int_drift__features") }}
 {% set shared = "monitor, window_end, metric, reference_value, estimated_value, estimate_low, estimate_high, realized_value, labelled_rows, note, is_worse, alert_threshold, evidence, is_extrapolated, worse_since, severity" %}
-{% set no_text, conditions = driftline.cast_to_text("null"), [] %}
-{% for monitor in driftline.list_monitors() if monitor.task and not monitor.is_rebuild %}
-    {% set prefix = monitor.configured_name ~ "/" %}
-    {% do conditions.append(
-        "substr(monitor, 1, " ~ prefix | length ~ ") = " ~ driftline.quote_literal(prefix)
-        if monitor.version
-        else "monitor= " ~ driftline.quote_literal(monitor.name)
-    ) %}
-{% endfor %}
 with
     metrics as (
-        select {{ shared }}, {{ no_text }} as segment_column, {{ no_text }} as segment_value
-        from ({{ driftline.select_stored("drift_performance") }}) as whole_windows
+        select {{ shared }}, cast(null as text) as segment_column, cast(null as text) as segment_value
+        from ({{ driftline.select_stored("drift_performance", "evaluated_monitors") }}) as whole_windows
         where metric not in ('prediction_drift', 'target_drift')
         union all
         select {{ shared }}, segment_column, segment_value
-        from ({{ driftline.select_stored("drift_segment_performance") }}) as segments
+        from ({{ driftline.select_stored("drift_segment_performance", "evaluated_monitors") }}) as segments
     ),
 
     verdicts as (
         select stored.*, windows.monitor is not null as is_planned
-        from (select * from metrics where {{ conditions | unique | join(" or ") or "false" }}) as stored
+        from metrics as stored
         left join
             {{ ref("int_drift__windows") }} as windows
             on windows.monitor = stored.monitor

@@ -1,6 +1,8 @@
 -- One row per monitor and window that earlier runs stored, or began to store. drift_features is written first
 -- and drift_summary last, so the two disagree about a window whose run was interrupted.
 -- depends_on: {{ ref("stg_drift__relations") }}
+{% set absent_feature = "case when status = 'missing_column' and measure_of is null then feature end" %}
+{% set feature_columns = ["monitor", "window_end", "computed_at", "is_rebuild", "feature"] %}
 with
     summary as ({{ driftline.select_stored("drift_summary") }}),
 
@@ -9,15 +11,9 @@ with
             monitor,
             window_end,
             max(computed_at) as computed_at,
-            count(case when is_rebuild then 1 end) > 0 as is_rebuild,
-            {{
-                driftline.join_text(
-                    "case when status = 'missing_column' and measure_of is null then feature end",
-                    "feature",
-                    driftline.get_constants().NAME_SEPARATOR,
-                )
-            }} as absent_features
-        from ({{ driftline.select_stored("drift_features") }}) as stored
+            bool_or(is_rebuild) as is_rebuild,
+            list(feature) filter (where feature is not null) as absent_features
+        from ({{ driftline.select_stored("drift_features", columns=feature_columns, values={"feature": absent_feature}) }})
         group by monitor, window_end
     ),
 
@@ -28,8 +24,8 @@ with
     ),
 
     provisional_flags as (
-        select monitor, window_end, max(cast(is_provisional as integer)) = 1 as is_provisional
-        from ({{ driftline.select_stored("drift_performance") }}) as stored
+        select monitor, window_end, bool_or(is_provisional) as is_provisional
+        from ({{ driftline.select_stored("drift_performance", columns=["monitor", "window_end", "is_provisional"]) }}) as stored
         group by monitor, window_end
     )
 

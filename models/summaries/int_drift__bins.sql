@@ -8,70 +8,7 @@
     end
 {%- endset %}
 with
-    -- Each baseline, with the buckets of the windows that use it.
-    baselines as (
-        select
-            monitor_id,
-            baseline_id,
-            count(baseline_first_bucket) > 0 as is_rolling,
-            min(first_bucket) as first_bucket,
-            max(window_id) as last_bucket
-        from {{ ref("int_drift__windows") }}
-        group by monitor_id, baseline_id
-    ),
-
-    ranks as (
-        select
-            cells.*,
-            sum(row_count) over (
-                partition by cells.feature_id, baseline_id order by cell rows unbounded preceding
-            ) as rows_through,
-            sum(row_count) over (partition by cells.feature_id, baseline_id) as all_rows
-        from {{ ref("int_drift__baseline_cells") }} as cells
-        inner join {{ ref("int_drift__features") }} as features on features.feature_id = cells.feature_id
-        where features.is_ordered and segment_id = {{ constants.WHOLE_TABLE }} and cell is not null
-    ),
-
-    -- A value's decile comes from its mid-rank in the reference, so a dominant value keeps a bin to itself.
-    edges as (
-        select
-            features.monitor_id,
-            features.feature_id,
-            baselines.baseline_id,
-            is_rolling,
-            first_bucket,
-            last_bucket,
-            min(low) as lowest,
-            max(high) as highest
-            {%- for k in constants.DECILE_EDGES %}
-                ,
-                coalesce(
-                    min(
-                        case
-                            when
-                                {{ constants.DECILE_COUNT }} * (2 * rows_through - row_count)
-                                >= 2 * {{ k }} * all_rows
-                            then cell
-                            when {{ constants.DECILE_COUNT }} * rows_through >= {{ k }} * all_rows
-                            then cell + 1
-                        end
-                    ),
-                    0
-                ) as edge_{{ k }}
-            {%- endfor %}
-        from {{ ref("int_drift__features") }} as features
-        inner join baselines on baselines.monitor_id = features.monitor_id
-        left join
-            ranks on ranks.feature_id = features.feature_id and ranks.baseline_id = baselines.baseline_id
-        where features.is_ordered
-        group by
-            features.monitor_id,
-            features.feature_id,
-            baselines.baseline_id,
-            is_rolling,
-            first_bucket,
-            last_bucket
-    ),
+    edges as (select * from {{ ref("int_drift__ecdf_summaries") }}),
 
     reference_deciles as (
         select
@@ -213,7 +150,7 @@ with
                 then 'unreadable'
                 else 'range'
             end as bin_kind,
-            {{ driftline.cast_to_text("null") }} as category,
+            cast(null as text) as category,
             reference_count,
             production_count,
             outside_count,

@@ -1,8 +1,6 @@
 -- One row per categorical feature, segment, window and category. Missing is a category, with no cell.
 -- Beyond the reference's commonest, the categories that a window lacks share one row, which changes
 -- neither TVD nor the Jensen-Shannon distance. A masked category has a cell and no text.
--- It waits for the model that enforces the limit on categories.
--- depends_on: {{ ref("int_drift__ecdf_gaps") }}
 {% set constants = driftline.get_constants() %}
 with
     features as (

@@ -10,8 +10,6 @@ from dbt.adapters.base.meta import available
 from dbt.adapters.factory import FACTORY
 from dbt.plugins.manager import dbtPlugin
 
-ADAPTER_TYPES = ("duckdb", "postgres", "spark")
-
 
 def _extend_adapter(base: Any) -> Any:
     class DriftlineAdapter(base):  # type: ignore[misc]
@@ -29,6 +27,11 @@ def _extend_adapter(base: Any) -> Any:
 
             return DbtHost(self, context, package_version)
 
+        def cancel_open_connections(self) -> Any:
+            if invocation := self.driftline_state.get("invocation"):
+                invocation.engine.interrupt()
+            return super().cancel_open_connections()
+
         def cleanup_connections(self) -> None:
             if invocation := self.driftline_state.pop("invocation", None):
                 invocation.close()
@@ -43,9 +46,9 @@ class DriftlinePlugin(dbtPlugin):
     """Runs after the profile has loaded its adapter's class, and before dbt instantiates it."""
 
     def initialize(self) -> None:
-        """Replace each supported adapter class with its subclass."""
-        for name, plugin in FACTORY.plugins.items():
-            if name in ADAPTER_TYPES and not hasattr(plugin.adapter, "get_driftline_host"):
+        """Replace each adapter class with its subclass."""
+        for plugin in FACTORY.plugins.values():
+            if not hasattr(plugin.adapter, "get_driftline_host"):
                 plugin.adapter = _extend_adapter(plugin.adapter)
 
 

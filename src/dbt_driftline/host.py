@@ -14,10 +14,10 @@ from dbt_driftline.errors import translate_errors
 from driftline import __version__
 from driftline.config.relations import RelationCall, list_relation_calls
 from driftline.config.variables import VARIABLE_NAMES, RunVariables, parse_variables
-from driftline.engines.dialects import DIALECTS
 
 if TYPE_CHECKING:
     from dbt_driftline.invocation import Invocation
+    from driftline.engines.dialects import Dialect
     from driftline.runtime.template_host import TemplateHost
 
 INVOCATION_LOCK = threading.Lock()
@@ -32,9 +32,8 @@ def _create_empty_table() -> Any:
 
 @dataclass(frozen=True)
 class ModelResult:
-    """What dbt prints for a model, and what it writes to target/run."""
+    """`statements` is what dbt writes to target/run."""
 
-    message: str
     statements: str
 
     @property
@@ -53,7 +52,21 @@ class DbtHost:
                 "`pip install ./dbt_packages/driftline` (`pip install .` in a clone) where dbt is installed."
             )
         self._adapter, self._context = adapter, context
-        self.dialect = DIALECTS[adapter.type()]
+
+    @cached_property
+    def dialect(self) -> Dialect:
+        """The dialect of the target, in which gates run."""
+        from driftline.engines.registry import get_engine_type
+
+        with translate_errors():
+            return get_engine_type(self._adapter.type()).dialect
+
+    @property
+    def stale_reason(self) -> str:
+        """What a gate says of a monitor that has checked nothing recently."""
+        from driftline.messages.health import STALE
+
+        return STALE
 
     def enter_model(self) -> TemplateHost:
         """Return the part of the host that the embedded runner also offers."""
@@ -108,16 +121,19 @@ class DbtHost:
         from dbt_driftline.connections import create_engine
         from dbt_driftline.incident_log import log_gate_failures
 
-        engine, name = create_engine(self._adapter.connections), self._context["model"]["name"]
+        name = self._context["model"]["name"]
         # The package's own test covers every monitor, whose incidents a run logs when it ends.
         is_repeat = name == gates.PACKAGE_TEST and "invocation" in self._adapter.driftline_state
-        log_gate_failures(engine, name, select, incident_table, min_severity, lists_incidents=not is_repeat)
+        with create_engine(self._adapter.connections) as engine:
+            log_gate_failures(
+                engine, name, select, incident_table, min_severity, lists_incidents=not is_repeat
+            )
 
     def materialize(self) -> ModelResult:
         """Build the current model. Without a run, only create it if it is a report that does not exist."""
         with translate_errors():
-            message = self._invocation.materialize(self._context, self.enter_model())
-            return ModelResult(message, self._invocation.take_statements())
+            self._invocation.materialize(self._context, self.enter_model())
+            return ModelResult(self._invocation.take_statements())
 
     def raise_monitor_errors(self) -> None:
         """Fail the last model if a monitor has failed."""

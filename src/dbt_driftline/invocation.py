@@ -2,28 +2,33 @@
 
 import atexit
 import gc
+import json
+import re
 import threading
 import traceback
 from contextvars import ContextVar
+from pathlib import Path
 from typing import Any
 
 from dbt.adapters.events.logging import AdapterLogger
 
-from dbt_driftline.connections import create_engine, hold_run_lock
+from dbt_driftline.connections import create_engine
 from dbt_driftline.incident_log import log_run_health
 from dbt_driftline.manifest import read_project
 from driftline.config.variables import RunVariables
-from driftline.engines.remote import RemoteEngine
-from driftline.errors import EngineError, SettingsError
+from driftline.errors import SettingsError
 from driftline.runtime.builder import Builder
 from driftline.runtime.project import LAST_MODEL, ROOT_MODEL
 from driftline.runtime.reports import ReportTables
 from driftline.runtime.run import Run
 from driftline.runtime.template_host import TemplateHost
+from driftline.runtime.workspace import name_work_table
 
 LOGGER = AdapterLogger("Driftline")
 # The SQL of the current model, including what other threads run for it.
 STATEMENTS: ContextVar[list[str]] = ContextVar("statements")
+# In dbt's target directory: the relations that the settings name, for `dbt retry`.
+RELATIONS_FILE = "driftline_relations.json"
 
 # The interpreter would otherwise search the objects of every imported library for cycles before it exits.
 atexit.register(gc.freeze)
@@ -35,9 +40,10 @@ class Invocation:
     def __init__(
         self, adapter: Any, context: dict[str, Any], variables: RunVariables | None, is_retry: bool
     ) -> None:
-        self.adapter, self.is_retry = adapter, is_retry
+        self.is_retry = is_retry
         self.project = read_project(adapter, context["graph"])
-        self.engine = create_engine(adapter.connections, self._record_sql)
+        self.engine = create_engine(adapter.connections, self.project.directory, self._record_sql)
+        self._relations_file = Path(adapter.config.project_target_path, RELATIONS_FILE)
         self.run = variables and Run(
             self.engine,
             self.project,
@@ -53,33 +59,26 @@ class Invocation:
         self._thread_state = threading.local()
 
     def enter_model(self, name: str) -> TemplateHost:
-        """Return a model's host. The first call prepares its connection and checks its parents."""
+        """Return a model's host. The first call checks its parents."""
         if self.run and getattr(self._thread_state, "model_name", None) != name:
-            self.engine.prepare_session(self.project.directory)
             with self._lock:
                 self._build_parents(name, self.run)
             self._thread_state.model_name = name
             STATEMENTS.set([])
         return TemplateHost(self.project.models, name, self._builder)
 
-    def materialize(self, context: dict[str, Any], host: TemplateHost) -> str:
-        """Build the host's model, and return a message for dbt's log."""
+    def materialize(self, context: dict[str, Any], host: TemplateHost) -> None:
+        """Build the host's model."""
         node, name = context["model"], host.model.name
         if not host.builder:
             if host.model.is_report:
                 self._create_empty_report(host)
         elif node["language"] == "python":
-            host.builder.build_python_model(
-                name, context["compiled_code"], lambda scope: scope["dbtObj"](self.engine.read_table)
-            )
-            if isinstance(self.engine, RemoteEngine):
-                return self.engine.describe_transfers()
+            host.builder.build_python_model(name, node["raw_code"])
         else:
-            # Ephemeral models are known only after the model that refers to them has compiled.
-            if ctes := ", ".join(cte["sql"] for cte in node["extra_ctes"]):
-                host.add_scan(None, f"select null, {host.dialect.quote_literal(ctes)}")
-            host.builder.build_sql_model(name, context["compiled_code"])
-        return "OK"
+            if name == ROOT_MODEL:
+                self._record_relations(host.builder.run, node)
+            host.builder.build_sql_model(name, self._rename_work_tables(context, host) if host.run else "")
 
     def take_statements(self) -> str:
         """Return the SQL that the calling thread has run for its model."""
@@ -93,18 +92,36 @@ class Invocation:
             self.run.raise_errors()
 
     def copy_table(self, model_name: str, source: str) -> None:
-        """Replace a model's table with a copy of `source`."""
-        with self.engine.build_table(
-            self.project.models[model_name].table, f"select * from {source}", is_durable=True
-        ):
-            pass
+        """Replace a report with a copy of `source`. A work model gets an empty table, which dbt expects."""
+        model = self.project.models[model_name]
+        select = (
+            f"select * from {source}"
+            if model.is_report
+            else self.engine.dialect.select_empty({"unused": "text"})
+        )
+        self.engine.execute(f"drop table if exists {model.table}", f"create table {model.table} as {select}")
 
     def close(self) -> None:
-        """Release the lock, delete the temporary files, and log the incidents if they were stored."""
-        if self.run:
-            self.run.resources.close()
-            if self._builder and "drift_incidents" in self._builder.built:
-                log_run_health(self.run)
+        """Release the lock, discard the work tables, and log the incidents if they were stored."""
+        with self.engine:
+            if self.run:
+                self.run.resources.close()
+                if self._builder and "drift_incidents" in self._builder.built:
+                    log_run_health(self.run)
+
+    def _record_relations(self, run: Run, node: dict[str, Any]) -> None:
+        # Ephemeral models are known only after the model that refers to them has compiled.
+        if ctes := ", ".join(cte["sql"] for cte in node["extra_ctes"]):
+            run.relations[None] = ctes
+        self._relations_file.write_text(json.dumps(list(run.relations.items())), encoding="utf-8")
+
+    def _rename_work_tables(self, context: dict[str, Any], host: TemplateHost) -> str:
+        """Return a model's compiled SQL. dbt has resolved ref() to the target, where no work table is."""
+        parents = (name for name in host.model.parents if not self.project.models[name].is_report)
+        sql: str = context["compiled_code"]
+        for name in parents:
+            sql = re.sub(rf"{re.escape(str(context['ref'](name)))}(?!\w)", name_work_table(name), sql)
+        return sql
 
     def _build_parents(self, name: str, run: Run) -> None:
         """The plan lives in memory, so a model needs its parents from this very invocation."""
@@ -116,25 +133,15 @@ class Invocation:
                 "or with its inputs too with `--select +tag:driftline`."
             )
         if self._builder is None:
-            if isinstance(self.engine, RemoteEngine):
-                lock = hold_run_lock(self.adapter, self.engine, self.project.models[ROOT_MODEL].table)
-                run.resources.enter_context(lock)
+            run.resources.enter_context(self.engine.hold_lock(self.project.models[ROOT_MODEL].table))
             self._builder = Builder(run)
-            run.resources.callback(self._clean_work_tables, self._builder)
         if missing:
             from driftline.embedded.runner import build_models
 
-            # `dbt retry` selects only what failed or was skipped. The root model's table is still there.
-            self._builder.built.add(ROOT_MODEL)
+            # `dbt retry` selects only what failed or was skipped.
+            if ROOT_MODEL not in self._builder.built and self._relations_file.exists():
+                run.relations = dict(json.loads(self._relations_file.read_text(encoding="utf-8")))
             build_models(self._builder, missing)
-
-    def _clean_work_tables(self, builder: Builder) -> None:
-        """Only a run that has stopped early has anything left to clean."""
-        try:
-            with self.adapter.connection_named("driftline_cleanup"):
-                builder.clean_work_tables()
-        except EngineError as error:
-            LOGGER.warning(f"The work tables may hold masked values until the next run: {error.summary}")
 
     def _create_empty_report(self, host: TemplateHost) -> None:
         with self._lock:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from driftline.engines.base import Table
-from driftline.engines.dialects import DIALECTS
+from driftline.engines.registry import get_engine_type
 from driftline.errors import SettingsError
 from driftline.runtime.project import Model, Project
 
@@ -49,7 +49,7 @@ def _read_model(adapter: Any, node: Mapping[str, Any]) -> Model:
             node["schema"],
             node["alias"],
             schema.without_identifier().render(),
-            DIALECTS[adapter.type()],
+            get_engine_type(adapter.type()).dialect,
         ),
         parents=frozenset(parents),
         column_types={name: column["data_type"] for name, column in node["columns"].items() if is_report},

@@ -11,11 +11,10 @@ from driftline.alerts.harm import SAMPLING_Z, HarmSeries, OrdinaryRange, compute
 from driftline.alerts.metric_assessment import Breach, MetricAssessment, MetricLimit
 from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes, get_filled_mask
 from driftline.alerts.reference_windows import MAX_WINDOWS
-from driftline.alerts.samples import WHOLE_TABLE
 from driftline.alerts.thresholds import GROSS_EFFECT
 from driftline.findings.performance import ALERT_KIND
 from driftline.planning.context import count_context_buckets
-from driftline.planning.plan import Window
+from driftline.planning.plan import WHOLE_TABLE, Window
 from driftline.statistics.arrays import Floats, Mask
 
 # From this label coverage on, the labels overrule an estimate.

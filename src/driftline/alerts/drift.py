@@ -14,14 +14,13 @@ from driftline.alerts.comparison import FeatureComparison, Finding, Score
 from driftline.alerts.recent_windows import MIN_CURRENT_FRACTION, PERIOD_COUNT, RecentWindows
 from driftline.alerts.recovery import RECOVERED_FRACTION
 from driftline.alerts.reference_windows import MIN_WINDOWS
-from driftline.alerts.samples import WHOLE_TABLE
 from driftline.alerts.thresholds import FLOOR_FACTOR, THRESHOLD_FACTOR, Thresholds, compute_alert_threshold
 from driftline.config.durations import UNIT_SECONDS, to_datetime
 from driftline.findings.checks import Check, CheckName
 from driftline.findings.details import DistributionShift
 from driftline.messages import notes
 from driftline.planning.context import LEARNING_SPANS, LEARNING_WEEKS
-from driftline.planning.plan import Window
+from driftline.planning.plan import WHOLE_TABLE, Window
 from driftline.statistics.arrays import Floats
 from driftline.statistics.distances import compute_distance, compute_excess_variation, project_difference
 from driftline.statistics.significance import compute_sampling_bound

@@ -13,9 +13,8 @@ import numpy as np
 from driftline.alerts.classification import MonitorClassifier
 from driftline.alerts.outcomes import SampledOutcomes, read_task_columns
 from driftline.alerts.reference_windows import MIN_WINDOWS
-from driftline.alerts.samples import WHOLE_TABLE
 from driftline.messages import performance as messages
-from driftline.planning.plan import Window
+from driftline.planning.plan import WHOLE_TABLE, Window
 from driftline.planning.sampling import Sample
 from driftline.statistics.arrays import Floats, Ints, Mask
 from driftline.statistics.attribution import AdditiveModel

@@ -11,13 +11,12 @@ from driftline.alerts.comparison import FeatureComparison, Finding, Score
 from driftline.alerts.effects import RARE_EVENT_RATIO, STUCK_SHARE, CellCounts, Effect
 from driftline.alerts.recent_windows import MIN_CURRENT_FRACTION, PERIOD_COUNT, RecentWindows
 from driftline.alerts.rules import AlertRule
-from driftline.alerts.samples import WHOLE_TABLE
 from driftline.alerts.thresholds import FLOOR_FACTOR, GROSS_EFFECT, Thresholds, list_share_changes
 from driftline.config.columns import Role
 from driftline.findings.alerts import Alert
 from driftline.findings.checks import Check, CheckName
 from driftline.findings.details import EmptySegment, MissingColumn, ShareChange, TooFewRows
-from driftline.planning.plan import Window
+from driftline.planning.plan import WHOLE_TABLE, Window
 from driftline.statistics.arrays import Floats
 
 MIN_EXPECTED_SEGMENT_ROWS = 20

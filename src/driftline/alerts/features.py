@@ -13,14 +13,13 @@ from driftline.alerts.faults import FaultFinder
 from driftline.alerts.incidents import IncidentTracker
 from driftline.alerts.recent_windows import RecentWindows
 from driftline.alerts.recovery import list_lasting_faults
-from driftline.alerts.samples import WHOLE_TABLE
 from driftline.alerts.thresholds import Thresholds
 from driftline.config.columns import Role
 from driftline.findings.alerts import Alert
 from driftline.findings.checks import STATUS_REASONS, Check, CheckName, Reason
 from driftline.messages import notes
 from driftline.messages.alerts import render_alert
-from driftline.planning.plan import Feature, Window
+from driftline.planning.plan import WHOLE_TABLE, Feature, Window
 
 # The share of the largest effect that a rule must account for to name a fault, and to keep naming it.
 MIN_EXPLAINED_SHARE, MIN_KEPT_SHARE = 0.7, 0.2

@@ -7,9 +7,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from driftline.alerts.reference_windows import MIN_WINDOWS
-from driftline.alerts.samples import WHOLE_TABLE, MonitorSamples
+from driftline.alerts.samples import MonitorSamples
 from driftline.config.columns import Role
-from driftline.planning.plan import Monitor
+from driftline.planning.plan import WHOLE_TABLE, Monitor
 from driftline.planning.sampling import Sample
 from driftline.planning.tasks import OUTCOME_ROWS
 from driftline.statistics.arrays import Floats, Ints, Mask
@@ -32,7 +32,7 @@ class OutcomeSums:
 
     @classmethod
     def from_groups(cls, layout: TotalsLayout, groups: Columns) -> OutcomeSums:
-        """Add up rows of int_drift__losses."""
+        """Add up the rows of the scan of losses."""
         is_labelled = groups["is_labelled"] > 0
         completions = {name: np.zeros(len(is_labelled)) for name in layout.task.terms_sql} | {
             "row_count": groups["row_count"],

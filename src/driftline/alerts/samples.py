@@ -8,13 +8,12 @@ import numpy as np
 
 from driftline.alerts.reference_windows import ReferenceWindows
 from driftline.config.columns import Role
-from driftline.planning.plan import Feature, Monitor, Window
+from driftline.planning.plan import WHOLE_TABLE, Feature, Monitor, Window
 from driftline.planning.sampling import CLASSIFIER_ROWS, PRODUCTION_ROWS_PER_BUCKET, Sample
 from driftline.statistics.arrays import Ints
 
 # A segment that has rows in more than this share of the reference's windows is expected in every window.
 MIN_PRESENT_SHARE = 0.98
-WHOLE_TABLE = 0
 
 
 class MonitorSamples:

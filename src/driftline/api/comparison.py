@@ -148,7 +148,7 @@ def _run_monitor(
             connection,
             variables,
             sources={SOURCE_NAMES[side]: source for side, source in sources.items()},
-            is_extract=True,
+            is_comparison=True,
             warn=warn,
             report_progress=report_progress,
         )

@@ -7,13 +7,12 @@ from typing import Any
 import duckdb
 import numpy as np
 
+from driftline.config.source_columns import Family, SourceColumn, remove_enum_values
 from driftline.engines.dialects import DUCKDB
+from driftline.engines.duckdb import get_family
 from driftline.errors import MonitorDataError, SettingsError
 from driftline.readers.source import Source
 from driftline.statistics.arrays import Ints
-
-# The end of ISO 8601 text that has a UTC offset.
-OFFSET_PATTERN = r":\d\d(\.\d+)? ?(Z|UTC|[+-]\d\d(:?\d\d)?) *$"
 
 
 @dataclass(frozen=True)
@@ -43,8 +42,11 @@ def read_timeline(
             f"It has: {', '.join(relation.columns)}."
         )
     column = DUCKDB.quote_identifier(time_column)
-    local_time = _render_local_time(
-        column, column_types[time_column.lower()], settings.get("timezone") or "UTC"
+    type_name = remove_enum_values(column_types[time_column.lower()])
+    family = get_family(type_name)
+    sql = column if family in (Family.TIME, Family.ZONED_TIME) else f"cast({column} as text)"
+    local_time = DUCKDB.render_local_timestamp(
+        SourceColumn(time_column, sql, type_name, family), settings.get("timezone") or "UTC"
     )
     rows = f"{source.sql} where ({condition}\n)"
     try:
@@ -67,16 +69,3 @@ def read_timeline(
             f"time_column {time_column} holds {contents}. It needs times like 2024-03-01 09:00:00."
         )
     return Timeline(seconds[is_dated], row_counts[is_dated], int(row_counts[~is_dated].sum()))
-
-
-def _render_local_time(column: str, type_name: str, timezone: str) -> str:
-    def convert(expression: str) -> str:
-        utc = f"timezone('UTC', try_cast({expression} as timestamptz))"
-        return DUCKDB.render_local_time(utc, f"epoch({utc})", timezone)
-
-    if "TIME ZONE" in type_name or "TIMESTAMPTZ" in type_name:
-        return convert(column)
-    if type_name.startswith(("DATE", "TIMESTAMP")):
-        return f"try_cast({column} as timestamp)"
-    text = f"{column}::text"
-    return f"if(regexp_matches({text}, '{OFFSET_PATTERN}'), {convert(text)}, try_cast({text} as timestamp))"

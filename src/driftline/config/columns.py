@@ -12,6 +12,7 @@ from driftline.config.feature_types import (
     TIMESTAMP,
     FeatureType,
     Measure,
+    Reader,
 )
 from driftline.config.limits import FEATURE_LIMIT
 from driftline.config.settings import MonitorSettings
@@ -75,8 +76,8 @@ class Column:
     is_declared: bool = False
     declared_type: FeatureType | None = None
     threshold: float | None = None
-    # The macro that computes its values from each side's `origin`.
-    reader_macro: str | None = None
+    # What computes its values from each side's `origin`.
+    reader: Reader | None = None
     # For a measure, the name of its feature and what it measures.
     measure_of: str | None = None
     measure: Measure | None = None
@@ -323,23 +324,23 @@ def _check_type(column: Column) -> Iterator[str]:
 def _expand_feature(column: Column) -> Iterator[Column]:
     """Yield a declared feature as the columns that SQL reads for it."""
     feature_type = column.declared_type
-    if not feature_type or not feature_type.reader_macro:
+    if not feature_type or not feature_type.reader:
         yield column
         return
 
-    def derive(reader_macro: str, family: Family) -> Column:
+    def derive(reader: Reader, family: Family) -> Column:
         reference, production = (
             source and replace(source, family=family, origin=source)
             for source in (column.reference, column.production)
         )
-        return replace(column, reference=reference, production=production, reader_macro=reader_macro)
+        return replace(column, reference=reference, production=production, reader=reader)
 
-    yield derive(feature_type.reader_macro, Family.DOUBLE)
+    yield derive(feature_type.reader, Family.DOUBLE)
     if feature_type.content:
-        yield replace(derive("read_content_hash", Family.INTEGER), role=Role.CONTENT, declared_type=None)
+        yield replace(derive(Reader.CONTENT_HASH, Family.INTEGER), role=Role.CONTENT, declared_type=None)
     for measure in feature_type.measures:
         yield replace(
-            derive(measure.reader_macro, Family.BOOLEAN if measure.defect else Family.DOUBLE),
+            derive(measure.reader, Family.BOOLEAN if measure.defect else Family.DOUBLE),
             name=f"{column.name}.{measure.suffix}",
             role=Role.MEASURE,
             declared_type=CATEGORICAL if measure.defect else NUMERIC,

@@ -1,7 +1,23 @@
 """The table of feature types."""
 
 from dataclasses import dataclass, replace
+from enum import Enum, auto
 from typing import Literal
+
+
+class Reader(Enum):
+    """A value that SQL computes from a column. sql/readers.py has the expressions."""
+
+    PRESENCE = auto()
+    CONTENT_HASH = auto()
+    AGE_IN_DAYS = auto()
+    TEXT_LENGTH = auto()
+    WORD_COUNT = auto()
+    IS_EMPTY = auto()
+    VECTOR_LENGTH = auto()
+    NORM = auto()
+    IS_ZERO = auto()
+    HAS_NAN = auto()
 
 
 @dataclass(frozen=True)
@@ -9,8 +25,7 @@ class Measure:
     """A property of a text or an embedding that SQL computes for every row. It is scored as NAME.suffix."""
 
     suffix: str
-    # The macro that computes it from the column.
-    reader_macro: str
+    reader: Reader
     # For a flag that marks invalid values, what they are.
     defect: str | None = None
 
@@ -21,34 +36,30 @@ class FeatureType:
 
     name: str
     stattest: str
-    # The macro that assigns each row to a cell.
-    cell_macro: str
     # The setting that holds the default threshold of `drift_detected`.
     threshold_setting: str
     # Ordered cells form an ECDF. Unordered cells are categories, and missing is one of them.
     is_ordered: bool
-    # The macro that turns the column into the number that is summarised, if it is not read as it is.
-    reader_macro: str | None = None
+    # What turns the column into the number that is summarised, if it is not read as it is.
+    reader: Reader | None = None
     measures: tuple[Measure, ...] = ()
-    # The column of int_drift__content_samples from which a classifier scores it. Its cells only count rows.
+    # The column of the content samples from which a classifier scores it. Its cells only count rows.
     content: Literal["text_value", "vector"] | None = None
 
 
-NUMERIC = FeatureType("numeric", "ks", "assign_numeric_cells", "ks_alpha", is_ordered=True)
-CATEGORICAL = FeatureType(
-    "categorical", "total_variation", "assign_category_cells", "tvd_threshold", is_ordered=False
-)
-TIMESTAMP = replace(NUMERIC, name="timestamp", reader_macro="read_age_in_days")
+NUMERIC = FeatureType("numeric", "ks", "ks_alpha", is_ordered=True)
+CATEGORICAL = FeatureType("categorical", "total_variation", "tvd_threshold", is_ordered=False)
+TIMESTAMP = replace(NUMERIC, name="timestamp", reader=Reader.AGE_IN_DAYS)
 TEXT = replace(
     NUMERIC,
     name="text",
     stattest="classifier",
-    reader_macro="read_presence",
+    reader=Reader.PRESENCE,
     content="text_value",
     measures=(
-        Measure("length", "read_text_length"),
-        Measure("word_count", "read_word_count"),
-        Measure("is_empty", "read_is_empty", defect="empty texts"),
+        Measure("length", Reader.TEXT_LENGTH),
+        Measure("word_count", Reader.WORD_COUNT),
+        Measure("is_empty", Reader.IS_EMPTY, defect="empty texts"),
     ),
 )
 EMBEDDING = replace(
@@ -56,10 +67,10 @@ EMBEDDING = replace(
     name="embedding",
     content="vector",
     measures=(
-        Measure("length", "read_vector_length"),
-        Measure("norm", "read_norm"),
-        Measure("is_zero", "read_is_zero", defect="zero vectors"),
-        Measure("has_nan", "read_has_nan", defect="vectors with NaN, NULL or infinity"),
+        Measure("length", Reader.VECTOR_LENGTH),
+        Measure("norm", Reader.NORM),
+        Measure("is_zero", Reader.IS_ZERO, defect="zero vectors"),
+        Measure("has_nan", Reader.HAS_NAN, defect="vectors with NaN, NULL or infinity"),
     ),
 )
 FEATURE_TYPES = {each.name: each for each in (NUMERIC, CATEGORICAL, TIMESTAMP, TEXT, EMBEDDING)}

@@ -33,7 +33,7 @@ class SourceColumn:
     family: Family
     # The quoted name, for what needs the column's own type.
     identifier: str = ""
-    # For a number that a macro computes from a column, that column.
+    # For a number that a reader computes from a column, that column.
     origin: SourceColumn | None = None
     # Text from a file, a data frame or JSON that holds numbers, and at most a few other words.
     is_numeric_text: bool = False

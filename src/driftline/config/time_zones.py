@@ -7,8 +7,9 @@ rules change.
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
+from itertools import pairwise
 from zoneinfo import ZoneInfo
 
 # The instants that an offset table covers. It is constant, so that the SQL of cached scans is too.
@@ -18,11 +19,35 @@ PROBE_INTERVAL_SECONDS = 3 * 86_400
 
 
 @dataclass(frozen=True)
+class OffsetSlots:
+    """Slots of `seconds` from 1970, each with at most one transition, so SQL finds an offset without a search.
+
+    Slot i starts with `offsets[i]`, and has `offsets[i + 1]` from the Unix time `changes[i]`.
+    """
+
+    seconds: int
+    offsets: list[int]
+    changes: list[int]
+
+
+@dataclass(frozen=True)
 class OffsetTable:
     """A zone's UTC offsets in seconds. `offsets[i + 1]` applies from the Unix time `transitions[i]`."""
 
     transitions: tuple[int, ...]
     offsets: tuple[int, ...]
+
+    @cached_property
+    def slots(self) -> OffsetSlots:
+        """The same offsets by slot."""
+        seconds = min((end - start for start, end in pairwise(self.transitions)), default=TABLE_END)
+        starts = range(0, self.transitions[-1] + seconds + 1, seconds)
+        indexes = [bisect_left(self.transitions, start) for start in starts]
+        return OffsetSlots(
+            seconds,
+            [self.offsets[index] for index in indexes],
+            [self.transitions[index] for index in indexes[:-1]],
+        )
 
 
 @cache

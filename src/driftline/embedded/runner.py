@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from graphlib import TopologicalSorter
 from pathlib import Path
-from types import MappingProxyType, SimpleNamespace
+from types import MappingProxyType
 from typing import Any
 
 from duckdb import DuckDBPyConnection
@@ -14,10 +14,10 @@ from duckdb import DuckDBPyConnection
 from driftline.config.variables import parse_variables
 from driftline.embedded.package import REPORT_SCHEMA, WORK_SCHEMA, list_model_files, load_models, read_text
 from driftline.embedded.templates import ModelRenderer
-from driftline.engines.duckdb import DuckDBConnection, DuckDBEngine
+from driftline.engines.duckdb import DuckDBEngine
 from driftline.readers.source import Source
 from driftline.runtime.builder import Builder
-from driftline.runtime.project import LAST_MODEL, Project
+from driftline.runtime.project import LAST_MODEL, ROOT_MODEL, Project
 from driftline.runtime.run import Run
 from driftline.runtime.template_host import TemplateHost
 
@@ -30,7 +30,7 @@ def run_models(
     *,
     sources: Mapping[str, Source] = MappingProxyType({}),
     project_directory: Path | None = None,
-    is_extract: bool = False,
+    is_comparison: bool = False,
     warn: Callable[[str], None] = warnings.warn,
     report_progress: Callable[[int, int], None] = lambda *_: None,
 ) -> None:
@@ -38,21 +38,26 @@ def run_models(
 
     `sources` maps the text of a monitor's `reference` or `production` to its rows. `report_progress` receives
     the number of models built and their total, and a long model logs its progress at the level INFO.
-    With `is_extract`, the time after production's last row is no outage.
-    If monitors fail, RunError is raised after the others' results are stored.
+    With `is_comparison`, no later run will read the database, and the time after production's last row is
+    no outage. If monitors fail, RunError is raised after the others' results are stored.
     """
-    engine = DuckDBEngine(DuckDBConnection.from_connection(connection))
-    engine.prepare_session(project_directory)
-    engine.connection.execute(
-        f"create schema if not exists {REPORT_SCHEMA}; create schema if not exists {WORK_SCHEMA}"
-    )
-    [(database,)] = engine.fetch_values("select current_database()")
-    project = Project(load_models(str(database)), project_directory, sources=sources, is_extract=is_extract)
-    run = Run(engine, project, parse_variables(variables), datetime.now(UTC), warn, log_progress=logger.info)
-    with run.resources:
-        builder = Builder(run)
-        run.resources.callback(builder.clean_work_tables)
-        build_models(builder, [LAST_MODEL], report_progress)
+    with DuckDBEngine.from_connection(connection, project_directory) as engine:
+        engine.execute(
+            f"create schema if not exists {REPORT_SCHEMA}; create schema if not exists {WORK_SCHEMA}"
+        )
+        [(database,)] = engine.fetch_values("select current_database()")
+        project = Project(
+            load_models(database),
+            project_directory,
+            sources=sources,
+            is_extract=is_comparison,
+            keeps_history=not is_comparison,
+        )
+        run = Run(
+            engine, project, parse_variables(variables), datetime.now(UTC), warn, log_progress=logger.info
+        )
+        with run.resources:
+            build_models(Builder(run), [LAST_MODEL], report_progress)
     run.raise_errors()
 
 
@@ -60,19 +65,18 @@ def build_models(
     builder: Builder, names: Iterable[str], report_progress: Callable[[int, int], None] = lambda *_: None
 ) -> None:
     """Build the named models and their ancestors, except those that the builder has built."""
-    engine, models = builder.run.engine, builder.models
-    pending, graph = set(names) - builder.built, {}
+    # Only dbt resolves ref() and source().
+    builder.built.add(ROOT_MODEL)
+    models, pending, graph = builder.models, set(names) - builder.built, {}
     while pending:
         name = pending.pop()
         graph[name] = sorted(models[name].parents - builder.built)
         pending |= set(graph[name]) - graph.keys()
-    renderer = ModelRenderer(engine.dialect.name, {name: str(model.table) for name, model in models.items()})
-    dbt = SimpleNamespace(
-        config=lambda **_: None, ref=lambda name: engine.read_table(str(models[name].table))
-    )
+    renderer = ModelRenderer()
     for index, name in enumerate(TopologicalSorter(dict(sorted(graph.items()))).static_order(), 1):
         if (file := list_model_files()[name]).suffix == ".py":
-            builder.build_python_model(name, read_text(file), lambda _: dbt)
+            builder.build_python_model(name, read_text(file))
         else:
-            builder.build_sql_model(name, renderer.render(TemplateHost(models, name, builder)))
+            host = TemplateHost(models, name, builder)
+            builder.build_sql_model(name, renderer.render(host) if host.run else "")
         report_progress(index, len(graph))

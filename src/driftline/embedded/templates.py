@@ -1,10 +1,10 @@
 """Renders the package's SQL models with Jinja alone.
 
-Templates get this part of dbt's context, and no more: `adapter.dispatch`, `adapter.get_driftline_host`,
-`context`, `driftline`, `execute`, `ref`, `return` and `var`.
+Templates get this part of dbt's context, and no more: `adapter.get_driftline_host`, `adapter.type`,
+`context`, `driftline`, `execute`, `ref` and `return`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from types import CodeType, SimpleNamespace
@@ -14,17 +14,13 @@ from jinja2 import Environment, Template
 from jinja2.runtime import Macro
 
 from driftline.embedded.package import list_model_files, read_text
+from driftline.engines.dialects import DUCKDB
 from driftline.package_files import PACKAGE_DIRECTORY
 from driftline.runtime.template_host import TemplateHost
+from driftline.runtime.workspace import name_work_table
 
 # The other macros are materializations and tests, which only dbt runs.
-MACRO_FILES = (
-    "host.sql",
-    "materializations/scans.sql",
-    "summaries/*.sql",
-    "statistics/*.sql",
-    "adapters/dispatch.sql",
-)
+MACRO_FILES = ("host.sql", "statistics/*.sql")
 ENVIRONMENT = Environment(extensions=["jinja2.ext.do"])
 
 
@@ -33,25 +29,23 @@ class MacroReturn(Exception):
 
 
 class ModelRenderer:
-    """Renders one model at a time for one engine."""
+    """Renders one model at a time."""
 
-    def __init__(self, engine_name: str, relations: Mapping[str, str]) -> None:
+    def __init__(self) -> None:
         self._host: TemplateHost | None = None
         macros: dict[str, Callable[..., Any]] = {}
         self._context = {
             "adapter": SimpleNamespace(
-                dispatch=lambda name, _: macros.get(f"{engine_name}__{name}") or macros[f"default__{name}"],
+                type=lambda: DUCKDB.name,
                 get_driftline_host=lambda *_: self._host,
             ),
             "context": None,
             "driftline": macros,
             "execute": True,
-            "ref": relations.__getitem__,
+            "ref": name_work_table,
             "return": _raise_return,
-            # Only dbt resolves users' relations, which is all that a template reads variables for.
-            "var": lambda _, default: default,
         }
-        for pattern in dict.fromkeys([*MACRO_FILES, "adapters/duckdb.sql", f"adapters/{engine_name}.sql"]):
+        for pattern in MACRO_FILES:
             for file in PACKAGE_DIRECTORY.glob(f"macros/{pattern}"):
                 module = self._load_template(file).module
                 macros |= {

@@ -1,34 +1,34 @@
-"""What a run needs from a database."""
+"""What a run needs from the user's database: descriptions, scans, stored tables and a lock."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from driftline.config.source_columns import SourceColumn
 from driftline.engines.dialects import Dialect
 from driftline.engines.hidden_sql import HiddenSql
 
-# How often a run renews its lock.
-HEARTBEAT_SECONDS = 5
-
-# Appends the rows of some selects to a table that is being built. Each select adds all its rows or none.
-type Appender = Callable[[Sequence[str]], None]
+if TYPE_CHECKING:
+    from driftline.engines.duckdb import DuckDBEngine
 
 
-class Connection(Protocol):
-    """The calling thread's connection. Both methods raise EngineError, and log `sql` as it is given."""
+@dataclass(frozen=True)
+class Driver:
+    """How a host connects to an engine, and logs its statements."""
 
-    hidden_sql: HiddenSql
-
-    def execute(self, sql: str) -> None: ...
-
-    def fetch(self, sql: str) -> pa.Table: ...
+    # Opens a DB-API connection.
+    connect: Callable[[], Any]
+    # Receives each statement, with placeholders for masked values.
+    record_sql: Callable[[str], None] = lambda _: None
+    # Logs a statement that goes to a server, and returns it with the host's query comment.
+    annotate_sql: Callable[[str], str] = lambda sql: sql
+    # Returns the name of a type code in a cursor's description.
+    get_type_name: Callable[[Any], str] = str
 
 
 @dataclass(frozen=True)
@@ -49,123 +49,124 @@ class Table:
         return replace(self, name=name)
 
 
-def name_staged_table(name: str) -> str:
-    """Return the name under which a remote engine builds a table before it replaces the old one."""
-    return f"{name}__next"
-
-
 class Engine(ABC):
-    """Describes users' relations, and reads and writes the package's own tables."""
+    """Any thread may call any method. A statement that the database rejects raises EngineError."""
 
     dialect: ClassVar[Dialect]
-    # Statements that begin each write transaction.
-    transaction_settings: ClassVar[tuple[str, ...]] = ()
-    # How many of a monitor's scans are appended to a table in one call.
-    scans_per_append: ClassVar[int] = 1
+    # The most characters of literals that one statement should carry.
+    max_literal_length: ClassVar[int] = 128_000_000
 
-    def __init__(self, connection: Connection) -> None:
-        self.connection = connection
+    def __init__(self, driver: Driver, project_directory: Path | None = None) -> None:
+        self.driver, self.project_directory = driver, project_directory
+        self.statement_count = 0
+        self._hidden_sql = HiddenSql()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @abstractmethod
-    def prepare_session(self, project_directory: Path | None) -> None:
-        """Make the connection's results independent of the machine's settings."""
+    def close(self) -> None:
+        """Close the engine's connections."""
+
+    @abstractmethod
+    def interrupt(self) -> None:
+        """Cancel the statements that other threads are running."""
+
+    @abstractmethod
+    def execute(self, *statements: str) -> None:
+        """Execute statements that write, in one transaction if the engine has transactions."""
+
+    @abstractmethod
+    def fetch(self, sql: str) -> pa.Table:
+        """Return the result of a query."""
+
+    @abstractmethod
+    def fetch_values(self, sql: str) -> list[tuple[Any, ...]]:
+        """Return the rows of a small result."""
 
     @abstractmethod
     def describe(self, select: str) -> list[SourceColumn]:
         """Return the columns of a select without running it."""
 
     @abstractmethod
-    def render_path(self, column: SourceColumn, keys: Sequence[str]) -> str:
-        """Return the expression for a leaf of a struct, or for a leaf of JSON as text."""
+    def list_tables(self, *neighbours: Table) -> set[Table]:
+        """Return the tables in the schemas of `neighbours`. Neither those nor their schemas need exist."""
 
     @abstractmethod
-    def list_tables(self, table: Table) -> set[str]:
-        """Return the names of the tables in the schema of `table`, which need not exist."""
+    def list_columns(self, tables: Collection[Table]) -> dict[Table, list[str]]:
+        """Return the column names of tables that exist."""
+
+    @abstractmethod
+    def open_local_engine(self, get_directory: Callable[[], Path]) -> AbstractContextManager[DuckDBEngine]:
+        """Return the DuckDB for a run's work tables, which spills to the directory from `get_directory`."""
+
+    @abstractmethod
+    def stage_rows(self, local: DuckDBEngine, relation: str) -> AbstractContextManager[str]:
+        """Return a select, for use in this engine's statements, of a relation of the local DuckDB."""
 
     def is_cheap_to_rescan(self, select: str) -> bool:
         """Return whether reading a select once per feature costs less than materializing it."""
         return False
-
-    @abstractmethod
-    def read_table(self, table: str) -> DuckDBPyRelation:
-        """Return a work table for a Python model."""
-
-    @abstractmethod
-    def write_table(self, table: Table, rows: pa.Table) -> None:
-        """Replace a work table with a Python model's result."""
-
-    @abstractmethod
-    def build_table(
-        self, table: Table, first_select: str, is_durable: bool = False
-    ) -> AbstractContextManager[Appender]:
-        """Replace a table with the rows of `first_select`, which may read it, and with the rows appended.
-
-        A table that is not durable may lose its rows when the server crashes.
-        """
 
     def run_tasks(self, tasks: Sequence[Callable[[], None]]) -> None:
         """Call independent functions that use this engine, concurrently if the engine gains by it."""
         for task in tasks:
             task()
 
-    def hold_lock(self, table: Table) -> AbstractContextManager[None]:
-        """Keep other runs out of the schema of `table`, or raise EngineError if one is in progress."""
+    def hold_lock(self, neighbour: Table) -> AbstractContextManager[None]:
+        """Keep other processes out of the schema of `neighbour`, or raise EngineError if one is in it."""
         return nullcontext()
-
-    def renew_lock(self) -> None:  # noqa: B027
-        """Extend a lock that would otherwise expire."""
 
     def hide_sql(self, sql: str) -> str:
         """Return a placeholder for SQL that holds masked values. Only this engine's statements can use it."""
-        return self.connection.hidden_sql.hide_part(sql)
-
-    def fetch_values(self, sql: str) -> list[tuple[object, ...]]:
-        """Return the rows of a small result."""
-        return [tuple(row.values()) for row in self.connection.fetch(sql).to_pylist()]
+        return self._hidden_sql.hide_part(sql)
 
     def get_version(self) -> str:
         """Return the engine's version. Hash functions may differ between versions."""
         return str(self.fetch_values("select version()")[0][0])
 
+    def has_table(self, table: Table) -> bool:
+        """Return whether a table exists."""
+        return table in self.list_tables(table)
+
     def create_table(self, table: Table, column_types: Mapping[str, str]) -> None:
         """Create an empty table."""
-        self.execute_atomically(
-            f"create table {table} ({self.dialect.render_column_definitions(column_types)})"
-        )
+        self.execute(f"create table {table} ({self.dialect.render_column_definitions(column_types)})")
 
     def add_columns(self, table: Table, column_types: Mapping[str, str]) -> None:
         """Add columns, which are NULL in the existing rows."""
         for name, type_name in column_types.items():
             definition = self.dialect.render_column_definitions({name: type_name})
-            self.execute_atomically(f"alter table {table} add column {definition}")
+            self.execute(f"alter table {table} add column {definition}")
+
+    def drop_tables(self, tables: Iterable[Table]) -> None:
+        """Drop tables, if they exist."""
+        if statements := [f"drop table if exists {table}" for table in tables]:
+            self.execute(*statements)
 
     def replace_rows(self, table: Table, columns: Sequence[str], select: str, is_replaced: str) -> None:
         """Atomically delete the rows for which `is_replaced` holds, and insert the rows of `select`.
 
-        The condition calls the table `stored` and the new rows `drift_fresh`.
+        `select` does not read the table.
         """
-        self.execute_atomically(
-            f"create temporary table drift_fresh as {select}",
-            f"delete from {table} as stored where {is_replaced}",
-            f"insert into {table} ({', '.join(columns)}) select * from drift_fresh",
-            "drop table drift_fresh",
+        self.execute(*_render_replacement(table, columns, select, is_replaced))
+
+    def rewrite_rows(self, table: Table, columns: Sequence[str], select: str, is_replaced: str) -> None:
+        """Like `replace_rows`, for a `select` that reads the table. No copy of the old rows remains."""
+        self.execute(
+            f"create temporary table drift_rewritten as {select}",
+            *_render_replacement(table, columns, "select * from drift_rewritten", is_replaced),
+            "drop table drift_rewritten",
         )
 
-    def erase_old_versions(self, table: Table, columns: Sequence[str]) -> None:  # noqa: B027
-        """Remove any copy that the engine keeps of rows that were replaced."""
+    def _record_statement(self, sql: str) -> None:
+        self.statement_count += 1
+        self.driver.record_sql(sql)
 
-    def execute_atomically(self, *statements: str) -> None:
-        """Execute the statements in one transaction, whatever the profile says about autocommit."""
-        with self._open_transaction():
-            for statement in (*self.transaction_settings, *statements):
-                self.connection.execute(statement)
 
-    @contextmanager
-    def _open_transaction(self) -> Iterator[None]:
-        self.connection.execute("begin")
-        try:
-            yield
-        except Exception:
-            self.connection.execute("rollback")
-            raise
-        self.connection.execute("commit")
+def _render_replacement(table: Table, columns: Sequence[str], select: str, is_replaced: str) -> list[str]:
+    insert = f"insert into {table} ({', '.join(columns)}) {select}"
+    return [insert] if is_replaced == "false" else [f"delete from {table} where {is_replaced}", insert]

@@ -1,24 +1,23 @@
-"""DuckDB. Its file lock keeps a second run out."""
+"""DuckDB, as the user's engine and as the place of the work tables. Its file lock keeps a second run out."""
 
 import os
 import re
 import threading
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from contextvars import copy_context
+from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import duckdb
 import pyarrow as pa
-from duckdb import DuckDBPyConnection, DuckDBPyRelation
+from duckdb import DuckDBPyConnection
 
 from driftline.config.source_columns import Family, SourceColumn, remove_enum_values
-from driftline.engines.base import Appender, Engine, Table
+from driftline.engines.base import Driver, Engine, Table
 from driftline.engines.dialects import DUCKDB
-from driftline.engines.hidden_sql import HiddenSql
 from driftline.errors import EngineError
 
 FAMILY_PATTERNS = {
@@ -36,90 +35,105 @@ MAX_CONCURRENT_TASKS = 4
 CHEAP_OPERATORS = {"PROJECTION", "FILTER", "SEQ_SCAN", "PARQUET_SCAN", "READ_PARQUET"}
 
 
-class DuckDBConnection:
-    """Each thread has a cursor of its own. `open_session` gives the calling thread one."""
+class DuckDBEngine(Engine):
+    """Each thread has a cursor of its own."""
 
-    def __init__(
-        self,
-        get_cursor: Callable[[], DuckDBPyConnection],
-        open_session: Callable[[], AbstractContextManager[object]],
-        log_sql: Callable[[str], None] = lambda _: None,
-    ) -> None:
-        self.get_cursor, self.open_session, self.log_sql = get_cursor, open_session, log_sql
-        self.hidden_sql = HiddenSql()
+    dialect = DUCKDB
+
+    def __init__(self, driver: Driver, project_directory: Path | None = None) -> None:
+        super().__init__(driver, project_directory)
+        self._thread_state = threading.local()
+        self._connections: list[Any] = []
+        self._cursors: list[DuckDBPyConnection] = []
 
     @classmethod
-    def from_connection(cls, connection: DuckDBPyConnection) -> Self:
-        """Return `connection`, with duplicates of it for other threads."""
-        thread_state = threading.local()
+    def from_connection(cls, connection: DuckDBPyConnection, project_directory: Path | None = None) -> Self:
+        """Return an engine on which the calling thread uses `connection` itself, and others duplicate it."""
+        engine = cls(Driver(connection.cursor), project_directory)
+        engine._prepare_cursor(connection)
+        return engine
 
-        def open_session() -> DuckDBPyConnection:
-            thread_state.cursor = cursor = connection.cursor()
-            return cursor
+    def get_cursor(self) -> DuckDBPyConnection:
+        """Return the calling thread's cursor."""
+        if not hasattr(self._thread_state, "cursor"):
+            self._connections.append(connection := self.driver.connect())
+            self._prepare_cursor(
+                connection if isinstance(connection, DuckDBPyConnection) else connection.cursor()
+            )
+        cursor: DuckDBPyConnection = self._thread_state.cursor
+        return cursor
 
-        return cls(lambda: getattr(thread_state, "cursor", connection), open_session)
+    def _prepare_cursor(self, cursor: DuckDBPyConnection) -> None:
+        """Make the cursor's results independent of the machine's time zone and working directory."""
+        self._thread_state.cursor = cursor
+        self._cursors.append(cursor)
+        cursor.execute("set session timezone = 'UTC'")
+        if self.project_directory:
+            paths = dict.fromkeys(map(str, [*self.list_search_directories(), self.project_directory]))
+            cursor.execute(f"set session file_search_path = {self.dialect.quote_literal(','.join(paths))}")
 
-    def execute(self, sql: str) -> None:
-        """Execute a statement."""
-        with self._guard_statement(sql):
-            self.get_cursor().execute(self.hidden_sql.reveal_parts(sql))
+    def close(self) -> None:
+        if "_executor" in vars(self):
+            self._executor.shutdown()
+        for connection in self._connections:
+            connection.close()
+
+    def interrupt(self) -> None:
+        for cursor in self._cursors:
+            with suppress(duckdb.ConnectionException):
+                cursor.interrupt()
+
+    def execute(self, *statements: str) -> None:
+        if len(statements) == 1:
+            self.fetch_values(*statements)
+            return
+        self.get_cursor().execute("begin")
+        try:
+            for statement in statements:
+                self.fetch_values(statement)
+        except BaseException:
+            self.get_cursor().execute("rollback")
+            raise
+        self.fetch_values("commit")
 
     def fetch(self, sql: str) -> pa.Table:
-        """Return the result of a query."""
         with self._guard_statement(sql):
-            return self.get_cursor().sql(self.hidden_sql.reveal_parts(sql)).to_arrow_table()
+            return self.get_cursor().sql(self._hidden_sql.reveal_parts(sql)).to_arrow_table()
+
+    def fetch_values(self, sql: str) -> list[tuple[Any, ...]]:
+        with self._guard_statement(sql):
+            return self.get_cursor().execute(self._hidden_sql.reveal_parts(sql)).fetchall()
 
     @contextmanager
     def _guard_statement(self, sql: str) -> Iterator[None]:
-        self.log_sql(sql)
+        self._record_statement(sql)
         try:
             yield
         except duckdb.Error as error:
             raise EngineError(str(error)) from error
 
-
-class DuckDBEngine(Engine):
-    """Runs in this process, so Python models read its tables in place."""
-
-    dialect = DUCKDB
-    connection: DuckDBConnection
-    _session_sql = ""
-
-    def prepare_session(self, project_directory: Path | None) -> None:
-        if not self._session_sql:
-            statements = ["set session timezone = 'UTC'"]
-            if project_directory:
-                paths = ",".join(
-                    dict.fromkeys(map(str, [*self.list_search_directories(), project_directory]))
-                )
-                statements.append(f"set session file_search_path = {self.dialect.quote_literal(paths)}")
-            self._session_sql = "; ".join(statements)
-        self.connection.execute(self._session_sql)
+    @cached_property
+    def _executor(self) -> ThreadPoolExecutor:
+        return ThreadPoolExecutor(min(os.process_cpu_count() or 1, MAX_CONCURRENT_TASKS))
 
     def run_tasks(self, tasks: Sequence[Callable[[], None]]) -> None:
         # DuckDB plans a statement on one thread, and also reads each row group of a file on one.
-        thread_count = min(len(tasks), os.process_cpu_count() or 1, MAX_CONCURRENT_TASKS)
-        if thread_count < 2:
+        if len(tasks) < 2:
             return super().run_tasks(tasks)
-        pending, cursors = deque(tasks), []
+        futures = [self._executor.submit(copy_context().run, task) for task in tasks]
+        try:
+            for future in futures:
+                future.result()
+        except KeyboardInterrupt:
+            self._executor.shutdown(wait=False, cancel_futures=True)
+            self.interrupt()
+            raise
 
-        def run_pending() -> None:
-            with self.connection.open_session():
-                cursors.append(self.connection.get_cursor())
-                self.connection.execute(self._session_sql)
-                for task in _pop_all(pending):
-                    task()
+    def open_local_engine(self, get_directory: Callable[[], Path]) -> AbstractContextManager[DuckDBEngine]:
+        return nullcontext(self)
 
-        with ThreadPoolExecutor(thread_count) as executor:
-            try:
-                for future in [executor.submit(copy_context().run, run_pending) for _ in range(thread_count)]:
-                    future.result()
-            except KeyboardInterrupt:
-                pending.clear()
-                for cursor in cursors:
-                    with suppress(duckdb.ConnectionException):
-                        cursor.interrupt()
-                raise
+    def stage_rows(self, local: DuckDBEngine, relation: str) -> AbstractContextManager[str]:
+        return nullcontext(f"select * from {relation}")
 
     def list_search_directories(self) -> list[Path]:
         """Return the directories in which a relative path is looked up after the working directory."""
@@ -128,8 +142,8 @@ class DuckDBEngine(Engine):
 
     def describe(self, select: str) -> list[SourceColumn]:
         columns = []
-        for row in self.connection.fetch(f"describe {select}").to_pylist():
-            name, type_name = row["column_name"], remove_enum_values(row["column_type"])
+        for name, full_type_name, *_ in self.fetch_values(f"describe {select}"):
+            type_name = remove_enum_values(full_type_name)
             sql = identifier = self.dialect.quote_identifier(name)
             # Grouping and hash() follow a column's collation, which would merge distinct values.
             sql += ' collate "C"' if type_name == "VARCHAR" else ""
@@ -138,52 +152,26 @@ class DuckDBEngine(Engine):
             columns.append(SourceColumn(name, sql, type_name, get_family(type_name), identifier))
         return columns
 
-    def render_path(self, column: SourceColumn, keys: Sequence[str]) -> str:
-        path = ".".join(map(self.dialect.quote_identifier, keys))
-        if column.type.startswith("STRUCT"):
-            return f"{column.identifier}.{path}"
-        extracted = f"json_extract_string({column.identifier}, {self.dialect.quote_literal(f'$.{path}')})"
-        return f"case when json_valid({column.identifier}) then {extracted} end"
-
-    def list_tables(self, table: Table) -> set[str]:
-        database, schema = map(self.dialect.quote_literal, (table.database, table.schema))
+    def list_tables(self, *neighbours: Table) -> set[Table]:
         rows = self.fetch_values(
-            "select table_name from duckdb_tables() "
-            f"where lower(database_name) = lower({database}) and lower(schema_name) = lower({schema})"
+            "select lower(database_name), lower(schema_name), table_name from duckdb_tables()"
         )
-        return {str(name) for (name,) in rows}
+        return {
+            neighbour.rename(name)
+            for neighbour in neighbours
+            for database, schema, name in rows
+            if (database, schema) == (str(neighbour.database).lower(), neighbour.schema.lower())
+        }
+
+    def list_columns(self, tables: Collection[Table]) -> dict[Table, list[str]]:
+        return {table: self.get_cursor().sql(f"from {table}").columns for table in tables}
 
     def is_cheap_to_rescan(self, select: str) -> bool:
         plan = str(self.fetch_values(f"explain (format json) {select}")[0][1])
         return set(re.findall(r'"name": "(\w+)', plan)) <= CHEAP_OPERATORS
-
-    def read_table(self, table: str) -> DuckDBPyRelation:
-        return self.connection.get_cursor().sql(f"select * from {table}")
-
-    def write_table(self, table: Table, rows: pa.Table) -> None:
-        cursor = self.connection.get_cursor()
-        cursor.register("drift_result", rows)
-        try:
-            self.connection.execute(f"create or replace table {table} as select * from drift_result")
-        finally:
-            cursor.unregister("drift_result")
-
-    @contextmanager
-    def build_table(self, table: Table, first_select: str, is_durable: bool = False) -> Iterator[Appender]:
-        self.connection.execute(f"create or replace table {table} as {first_select}")
-        yield lambda selects: self.execute_atomically(
-            *(f"insert into {table} {select}" for select in selects)
-        )
 
 
 def get_family(type_name: str) -> Family:
     """Return the family of a DuckDB type, whose name has no enum values."""
     matches = (family for family, pattern in FAMILY_PATTERNS.items() if re.fullmatch(pattern, type_name))
     return next(matches, Family.OTHER)
-
-
-def _pop_all[T](items: deque[T]) -> Iterator[T]:
-    """Yield the items that no other thread has taken."""
-    with suppress(IndexError):
-        while True:
-            yield items.popleft()

@@ -83,7 +83,6 @@ class Dispatcher:
 
     def _deliver_messages(self, destination: Destination) -> list[str]:
         """Return the errors. Recording follows delivery, so a kill can repeat a message but not lose one."""
-        self.store.engine.renew_lock()
         record_events = partial(self.store.record_events, destination.destination_id)
         histories = self.store.read_histories(destination.destination_id)
         pending = self._list_pending_events(histories)
@@ -93,7 +92,6 @@ class Dispatcher:
         batches = _group_targets(destination, pending)
         errors, separate_targets = [], set(pending)
         for batch, targets in batches.items():
-            self.store.engine.renew_lock()
             result = destination.send_events(batch, partial(_is_selected, targets, pending))
             if result.error:
                 errors.append(result.error)

@@ -41,7 +41,7 @@ class NotificationStore:
 
     def __init__(self, engine: Engine, report: Table) -> None:
         self.engine, self.table = engine, report.rename("drift_notifications")
-        self._existing_tables = engine.list_tables(report)
+        self._existing_tables = {table.name for table in engine.list_tables(report)}
         if not {"drift_incidents", "drift_runs"} <= self._existing_tables:
             raise InputError(
                 f"Schema {report.schema} has no drift_incidents from a complete run. Run `dbt build` first."
@@ -83,7 +83,7 @@ class NotificationStore:
 
     def prepare_table(self) -> None:
         """Create drift_notifications, or add its missing columns. Another call may just have done so."""
-        if self.table.name not in self.engine.list_tables(self.table):
+        if not self.engine.has_table(self.table):
             self.engine.create_table(self.table, NOTIFICATION_COLUMN_TYPES)
         stored = _list_columns(self.engine, self.table)
         missing = {name: each for name, each in NOTIFICATION_COLUMN_TYPES.items() if name not in stored}

@@ -42,8 +42,8 @@ class FeaturePlanner:
         for column in self.monitor.list_columns(*SCORED_ROLES):
             values = self.sample.values[:, column.index]
             present = values[~np.isnan(values)]
-            if column.role != Role.FEATURE or column.reader_macro:
-                if not len(present) and not column.reader_macro:
+            if column.role != Role.FEATURE or column.reader:
+                if not len(present) and not column.reader:
                     raise MonitorDataError(
                         f"{column.role}_column '{column.name}' has no usable values in the reference."
                     )
@@ -116,7 +116,7 @@ class FeaturePlanner:
     def _find_exposure(self, column: Column) -> Exposure:
         values, profile = self.sample.values[:, column.index], self.text_profiles.get(column.index)
         # Such a column's sampled values are hashes, or are computed from its own.
-        is_encoded = not column.is_number or column.reader_macro or column.role == Role.SEGMENT
+        is_encoded = not column.is_number or column.reader or column.role == Role.SEGMENT
         is_personal = profile.is_personal if profile else not is_encoded and has_personal_numbers(values)
         exposure = self.monitor.privacy.get_exposure(column.measure_of or column.name, is_personal)
         if not profile:

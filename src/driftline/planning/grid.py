@@ -37,7 +37,7 @@ class Clusters:
 
 @dataclass(frozen=True)
 class Grid:
-    """The terms of the `get_cell_index` macro."""
+    """The terms of the formula in sql/grid.py."""
 
     centre: float
     scale: float

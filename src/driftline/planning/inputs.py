@@ -1,23 +1,22 @@
 """Recognises a monitor whose last run has already checked everything that this run would."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 
 from driftline import __version__
 from driftline.config.fingerprints import hash_text
 from driftline.planning.plan import Monitor
 
 
-def compute_inputs_id(monitors: list[Monitor], configured_names: Iterable[str]) -> str | None:
+def compute_inputs_id(monitors: list[Monitor]) -> str | None:
     """Return the fingerprint of all that the newest window of a monitor and its versions depends on.
 
     Rows after that window do not count. It is None if there is no such window, or if the window is empty,
-    because the verdict then depends on the time. With `configured_names`, removing a monitor makes the next
-    run rebuild the work tables without its rows.
+    because the verdict then depends on the time.
     """
     if not any(window.is_latest and window.production_rows for each in monitors for window in each.windows):
         return None
     inputs = [list(_list_inputs(monitor)) for monitor in monitors]
-    return hash_text(repr([__version__, sorted(configured_names), inputs]), 32)
+    return hash_text(repr([__version__, inputs]), 32)
 
 
 def is_unchanged(monitors: list[Monitor], inputs_id: str | None, checked_ids: Mapping[str, str]) -> bool:

@@ -1,11 +1,11 @@
-"""The plan: typed objects that say what a run computes. SQL models expand it, and Python steps read it."""
+"""The plan: typed objects that say what a run computes. Scans are built from it, and Python steps read it."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import batched
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from driftline.config.columns import EXCLUDED, SCORED_ROLES, TIME_COLUMN, VERSION_COLUMN, Column, Role
@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 # Rows that are read once per feature are shared by at most this many features.
 FEATURES_PER_SCAN = 40
-# Features that share nothing are in smaller scans, which run concurrently.
-FEATURES_PER_RESCAN = 5
+# The segment id of all rows.
+WHOLE_TABLE = 0
 # A table without times is treated as a week when judging calendar features.
 UNTIMED_DAYS = 7
 UNCHECKED_REASONS = (EXCLUDED, TIME_COLUMN, VERSION_COLUMN)
@@ -62,9 +62,18 @@ class Side:
     version_condition: str | None = None
     inherited_ranges: tuple[TimeRange, ...] = ()
 
+    @property
+    def is_production(self) -> bool:
+        """Whether this is production."""
+        return self.name == "production"
+
+    def get_source(self, column: Column) -> SourceColumn | None:
+        """Return this side's column, if it has it."""
+        return column.production if self.is_production else column.reference
+
     def should_rescan(self, feature_count: int) -> bool:
         """Return whether each feature should read the relation again, rather than share a copy."""
-        converts_times = self.name == "production" and self.time and self.time.family != Family.TIME
+        converts_times = self.is_production and self.time and self.time.family != Family.TIME
         return self.is_cheap_to_rescan and feature_count <= FEATURES_PER_SCAN and not converts_times
 
 
@@ -134,11 +143,10 @@ class Feature:
     # Whether its absence from production alerts.
     is_required: bool
     was_in_production: bool
-    # These follow from its cells: whether the reference has a personal category, and whether each side's
-    # cells may hold values that must not outlive the run.
+    # These follow from its cells: whether the reference has a personal category, and whether its cells have
+    # text that the cache must not keep.
     has_personal_category: bool = False
     has_masked_reference_text: bool = False
-    has_masked_production_values: bool = False
 
     @property
     def name(self) -> str:
@@ -220,6 +228,8 @@ class Weighting:
     columns: list[Column]
     key: Column
     id_column: Column
+    # The window that the weights aim at.
+    window_end: datetime
 
 
 @dataclass(frozen=True)
@@ -364,6 +374,8 @@ class Monitor(MonitorSources):
     # `production`, and the rows before its windows that alerts read.
     recent_production: Side
     label_maturity: LabelMaturity
+    # Production's lowest value of each of `possible_counters`, by the column's index.
+    production_minimums: Mapping[int, float]
     # What the model predicts, if there are a prediction and a target.
     task: ModelTask | None = None
     features: list[Feature] = field(default_factory=list)
@@ -372,8 +384,11 @@ class Monitor(MonitorSources):
     unreferenced_versions: dict[str | None, ProductionVolume] = field(default_factory=dict)
     # Those of `columns` that their names or their sampled values mark as personal, whether scored or not.
     personal_columns: list[Column] = field(default_factory=list)
-    # Whether the privacy rule has been applied to the categories of `features`.
-    has_final_exposures: bool = False
+
+    @cached_property
+    def relabelled_ends(self) -> set[int]:
+        """The ends of the stored windows whose scores stay, while their verdicts on the model are replaced."""
+        return {update.end for update in self.window_updates if update.updates_metrics}
 
     @property
     def unscored_columns(self) -> list[ColumnStatus]:
@@ -412,25 +427,6 @@ class Monitor(MonitorSources):
         """Return the columns by which a scored column is segmented."""
         segments = self.list_columns(Role.SEGMENT) if feature.is_tabular else []
         return [column for column in segments if column.name.lower() != feature.name.lower()]
-
-    def batch_features(
-        self, side: Side, features: list[Feature], unpivots: bool
-    ) -> list[tuple[Feature, ...]]:
-        """Return those of `features` that a side has, divided among scans."""
-        groups = [[feature for feature in features if getattr(feature.column, side.name)]]
-        if side.name == "reference":
-            # The cache keeps no scan that has a personal feature.
-            groups = [[each for each in groups[0] if each.is_personal == flag] for flag in (False, True)]
-        size = FEATURES_PER_SCAN
-        if not unpivots:
-            # Only the counts of discrete features need a second aggregation.
-            groups = [
-                [each for each in group if each.is_discrete == flag]
-                for group in groups
-                for flag in (False, True)
-            ]
-            size = FEATURES_PER_RESCAN if side.should_rescan(len(self.features)) else size
-        return [batch for group in groups for batch in batched(group, size, strict=False)]
 
     def get_feature(self, role: Role) -> Feature | None:
         """Return the first scored column in `role`."""

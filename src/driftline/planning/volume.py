@@ -37,7 +37,7 @@ class BucketTotals:
         order = np.argsort(np.append(self.buckets, all_versions.buckets[rows]))
         # Fingerprints and label counts cover the version's own rows.
         added = {
-            name: values[rows] * (name in ("buckets", "row_counts", "first_times"))
+            name: values[rows] * (name in ("buckets", "row_counts", "first_times", "copies_per_row"))
             for name, values in vars(all_versions).items()
         }
         return BucketTotals(
@@ -112,7 +112,7 @@ class ProductionVolume:
         )
         self.dated_rows = int(self._own_rows_before[-1])
         self._missing_hash_sums = totals.missing_hash_sums[is_dated]
-        self._copies_per_row = totals.copies_per_row[is_dated]
+        self.copies_per_row = totals.copies_per_row[is_dated]
 
         # Before `read_start`, where rows are not read or have been purged, stored windows stand in for them.
         self.read_start = self._find_retention_start(comparable, lookback_start) or lookback_start
@@ -214,7 +214,7 @@ class ProductionVolume:
                 own_start = int(self._own_rows_before.searchsorted(preceding_count, "right")) - 1
                 first_time = float(self._first_times[own_start]) if through_count > preceding_count else None
                 distinct_id = self._compute_distinct_id((start, stop))
-                copies = float(self._copies_per_row[start:stop].max(initial=1))
+                copies = float(self.copies_per_row[start:stop].max(initial=1))
                 windows.append(
                     WindowRows(
                         each,

@@ -9,7 +9,7 @@ import duckdb
 
 from driftline.engines.base import Engine, Table
 from driftline.engines.dialects import DUCKDB
-from driftline.engines.duckdb import DuckDBConnection, DuckDBEngine
+from driftline.engines.duckdb import DuckDBEngine
 from driftline.errors import InputError
 from driftline.reporting.tables import REPORT_TABLES, REQUIRED_TABLES
 
@@ -41,7 +41,7 @@ class DatabaseFile:
                     "what is written to it. Name the database that dbt builds."
                 )
             schema_sql = f"reports.{DUCKDB.quote_identifier(schema)}"
-            engine = DuckDBEngine(DuckDBConnection.from_connection(connection))
+            engine = DuckDBEngine.from_connection(connection)
             yield engine, Table("reports", schema, "drift_summary", schema_sql, DUCKDB)
 
     @staticmethod

@@ -30,8 +30,8 @@ class Warehouse:
             with self.open_engine(is_writable=False) as (engine, summary):
                 existing_tables = engine.list_tables(summary)
                 for name in tables:
-                    if name in REQUIRED_TABLES or name in existing_tables:
-                        rows = engine.connection.fetch(f"select * from {summary.rename(name)}")
+                    if name in REQUIRED_TABLES or summary.rename(name) in existing_tables:
+                        rows = engine.fetch(f"select * from {summary.rename(name)}")
                         connection.from_arrow(rows).create(name)
             yield connection
 
@@ -42,7 +42,6 @@ class Warehouse:
         adapter_class: Any = get_adapter_class_by_name(self.credentials.type)
         profile = SimpleNamespace(credentials=self.credentials)
         connections = adapter_class.ConnectionManager(profile, get_context("spawn"))
-        connections.set_connection_name("driftline")
         engine = create_engine(connections)
         schema_sql = adapter_class.Relation.create(None, self.schema).without_identifier().render()
         try:
@@ -54,4 +53,4 @@ class Warehouse:
                 "`dbt build` writes them. See also --target and --schema."
             ) from error
         finally:
-            connections.cleanup_all()
+            engine.close()

@@ -44,7 +44,7 @@ class Aliases:
     def _key_sql(self) -> str:
         """The key's placeholder. The first use stores a random key beside the reports."""
         engine = self.engine
-        if self.table.name not in engine.list_tables(self.table):
+        if not engine.has_table(self.table):
             engine.create_table(self.table, {"alias_key": "text"})
         keys = [key for (key,) in engine.fetch_values(f"select alias_key from {self.table}")]
         key_sql = engine.hide_sql(engine.dialect.quote_literal(keys[0] if keys else secrets.token_hex(16)))

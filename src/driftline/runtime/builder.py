@@ -1,14 +1,18 @@
-"""Materializes the package's models. dbt and the embedded runner both build through this."""
+"""Builds the package's models. dbt and the embedded runner both build through this."""
 
-from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
-from driftline.runtime.cleanup import remove_masked_values
-from driftline.runtime.project import LAST_MODEL, STATUS_MODELS
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
+
+from driftline.errors import EngineError
+from driftline.runtime.monitor_names import find_configured_name
+from driftline.runtime.project import OPTIONAL_MODELS, PLANNING_MODELS, ROOT_MODEL, STATUS_MODELS
+from driftline.runtime.publishing import publish_report
 from driftline.runtime.redaction import redact_history
-from driftline.runtime.reports import ReportTables
 from driftline.runtime.run import Run
-from driftline.runtime.work_tables import WorkTables
+from driftline.runtime.stored_reports import StoredReport
 
 
 class Builder:
@@ -16,44 +20,52 @@ class Builder:
 
     def __init__(self, run: Run) -> None:
         self.run, self.models = run, run.project.models
-        self.reports = ReportTables(run.engine, run.project)
-        self.reports.migrate_tables()
-        run.checked_inputs_ids = self.reports.read_checked_inputs_ids()
-        redact_history(run, self.reports)
-        self.work_tables = WorkTables(run, self.reports.existing_tables)
         self.built: set[str] = set()
-        # The work tables that this run has begun to write since it last removed masked values.
-        self._written: set[str] = set()
+        self._skipped = {ROOT_MODEL}
+        run.reports.migrate_tables()
+        try:
+            run.reports.drop_obsolete_tables()
+        except EngineError as error:
+            run.warn(f"Driftline could not drop the work tables of an earlier release: {error.summary}")
+        run.checked_inputs_ids = run.reports.read_checked_inputs_ids()
+        redact_history(run)
+        configured = run.variables.monitors
+        retained = configured.keys() - {
+            find_configured_name(name, configured) for name in run.variables.redacted
+        }
+        run.cache.retain_monitors(lambda name: find_configured_name(name, configured) in retained)
 
     def is_needed(self, name: str) -> bool:
-        """Return whether a model has work in this run. Otherwise its table stays as it is."""
-        return not self.run.is_idle or name in STATUS_MODELS
+        """Return whether a model has work in this run. Once this is False, it stays so."""
+        if name in OPTIONAL_MODELS:
+            return any(map(OPTIONAL_MODELS[name], self.run.monitors))
+        return bool(self.run.sources) or name in PLANNING_MODELS or name in STATUS_MODELS
 
     def build_sql_model(self, name: str, compiled_sql: str) -> None:
-        """Store a SQL model's rows."""
-        model = self.models[name]
-        if name == LAST_MODEL:
-            # A run that is recorded as complete has left no masked value behind.
-            self.clean_work_tables()
-        if self.is_needed(name):
-            if model.is_report:
-                self.reports.write_rows(self.run, model, compiled_sql)
-            else:
-                self._written.add(name)
-                self.work_tables.build_table(model, compiled_sql)
+        """Store a SQL model's rows. `compiled_sql` names work tables as the workspace does."""
+        model, is_needed = self.models[name], self.is_needed(name)
+        if model.is_report:
+            publish_report(self.run, model, compiled_sql if is_needed else None)
+        elif is_needed and name != ROOT_MODEL:
+            self.run.workspace.store_rows(name, compiled_sql)
+        else:
+            self._skipped.add(name)
         self.built.add(name)
 
-    def build_python_model(self, name: str, code: str, get_dbt: Callable[[dict[str, Any]], object]) -> None:
-        """Run a Python model and store its table. `get_dbt` returns its `dbt` argument, given its globals."""
+    def build_python_model(self, name: str, code: str) -> None:
+        """Run a Python model. It returns Arrow rows, or the work table that its scans have filled."""
         if self.is_needed(name):
-            self._written.add(name)
             scope: dict[str, Any] = {}
             exec(compile(code, f"{name}.py", "exec"), scope)
-            self.run.engine.write_table(self.models[name].table, scope["model"](get_dbt(scope), self.run))
+            rows = scope["model"](SimpleNamespace(config=lambda **_: None, ref=self._open_parent), self.run)
+            if isinstance(rows, pa.Table):
+                self.run.workspace.store_rows(name, rows)
+        else:
+            self._skipped.add(name)
         self.built.add(name)
 
-    def clean_work_tables(self) -> None:
-        """Remove masked values from the work tables. A host also calls this when a run stops early."""
-        if self._written:
-            remove_masked_values(self.run, self.work_tables, self._written)
-            self._written.clear()
+    def _open_parent(self, name: str) -> DuckDBPyRelation | StoredReport | None:
+        """Return what `dbt.ref` does. A work model that had no work has no table."""
+        if self.models[name].is_report:
+            return self.run.open_report(name)
+        return None if name in self._skipped else self.run.workspace.read_table(name)

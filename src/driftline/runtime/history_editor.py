@@ -24,16 +24,14 @@ class HistoryEditor:
         self.engine, self.monitor = reports.engine, monitor
         self.is_own = render_is_own(reports.dialect, "monitor", monitor, configured_names)
         self.models = {
-            name: model
-            for name, model in reports.models.items()
-            if model.is_report and name in reports.existing_tables
+            name: model for name, model in reports.models.items() if name in reports.existing_names
         }
         self._summary = reports.models["drift_summary"]
 
     def include_table(self, name: str) -> None:
         """Add a table that is beside the reports and is no model, if it exists."""
         table = self._summary.table.rename(name)
-        if name in self.engine.list_tables(table):
+        if self.engine.has_table(table):
             types = {column.name: column.type for column in self.engine.describe(f"select * from {table}")}
             self.models[name] = Model(name, table, frozenset(), types)
 
@@ -52,10 +50,9 @@ class HistoryEditor:
         if not (model := self.models.get(table)):
             return
         condition = f"{self.is_own} and {condition}"
-        columns = model.render_columns(values, "source")
+        columns = model.render_columns(self.engine.dialect, values, "source")
         select = f"select {columns} from {model.table} as source {join} where {condition}"
-        self.engine.replace_rows(model.table, list(model.column_types), select, condition)
-        self.engine.erase_old_versions(model.table, list(model.column_types))
+        self.engine.rewrite_rows(model.table, list(model.column_types), select, condition)
 
     def replace_values(
         self, table: str, column: str, replacements: Mapping[str, str], condition: str = "true"

@@ -1,6 +1,7 @@
 """The names of monitors in the report tables."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
+from datetime import datetime
 
 from driftline.engines.dialects import Dialect
 from driftline.messages.alerts import NO_VERSION
@@ -26,3 +27,13 @@ def render_is_own(dialect: Dialect, column: str, monitor_name: str, configured_n
     return (
         f"({column} = {quote(monitor_name)} or substr({column}, 1, {len(prefix)}) = {quote(prefix)}{others})"
     )
+
+
+def render_is_window(dialect: Dialect, ends: Mapping[str, Collection[datetime]]) -> str:
+    """Return the condition that a row is in one of some windows, whose ends are given by monitor."""
+    conditions = (
+        f"(monitor = {dialect.quote_literal(name)} and {dialect.render_is_in('window_end', sorted(each))})"
+        for name, each in ends.items()
+        if each
+    )
+    return " or ".join(conditions) or "false"

@@ -1,25 +1,52 @@
 """The package's models as a host has resolved them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from driftline.config.columns import Role
 from driftline.engines.base import Table
+from driftline.engines.dialects import Dialect
+from driftline.planning.plan import Monitor
 from driftline.readers.source import Source
 
 ROOT_MODEL = "stg_drift__relations"
 LAST_MODEL = "drift_runs"
+# These are built before any monitor has a plan.
+PLANNING_MODELS = (
+    ROOT_MODEL,
+    "stg_drift__stored_windows",
+    "stg_drift__stored_columns",
+    "int_drift__monitors",
+)
 # These record failed, retired and skipped monitors, so they are built even if no monitor has work.
 STATUS_MODELS = (
-    "stg_drift__stored_incidents",
+    "drift_redactions",
     "int_drift__incidents",
     "drift_incidents",
     "drift_latest_alerts",
-    "stg_drift__stored_latest",
     "int_drift__health",
     "drift_latest",
     LAST_MODEL,
 )
+# These have work only if some monitor passes their test.
+OPTIONAL_MODELS: dict[str, Callable[[Monitor], object]] = {
+    "int_drift__window_updates": lambda monitor: monitor.window_updates,
+    "drift_segments": lambda monitor: monitor.settings.segments,
+    **dict.fromkeys(["int_drift__drivers", "drift_drivers"], lambda monitor: monitor.settings.adversarial),
+    **dict.fromkeys(["int_drift__splits", "drift_splits"], lambda monitor: monitor.settings.splits),
+    **dict.fromkeys(["int_drift__forests", "drift_weights"], lambda monitor: monitor.get_column(Role.ID)),
+    **dict.fromkeys(
+        [
+            "stg_drift__stored_verdicts",
+            "int_drift__performance",
+            "drift_performance",
+            "drift_segment_performance",
+            "drift_feature_impact",
+        ],
+        lambda monitor: monitor.list_columns(Role.PREDICTION, Role.TARGET),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -37,12 +64,12 @@ class Model:
         """Whether the table keeps history."""
         return bool(self.column_types)
 
-    def render_columns(self, values: Mapping[str, object], alias: str | None) -> str:
+    def render_columns(self, dialect: Dialect, values: Mapping[str, object], alias: str | None) -> str:
         """Return the contract's columns: from `values`, or else from the relation `alias`, or else NULL."""
         columns = []
         for name, type_name in self.column_types.items():
             value = values.get(name, f"{alias}.{name}" if alias else "null")
-            columns.append(f"{self.table.dialect.render_cast(str(value), type_name)} as {name}")
+            columns.append(f"{dialect.render_cast(value, type_name)} as {name}")
         return ",\n".join(columns)
 
 
@@ -60,3 +87,5 @@ class Project:
     sources: Mapping[str, Source] = field(default_factory=dict)
     # Whether production is an extract, such as a file, and not a feed that should still be receiving rows.
     is_extract: bool = False
+    # False if the database is discarded after this run.
+    keeps_history: bool = True

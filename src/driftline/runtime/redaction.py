@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from driftline.alerts.rules import DRIFT, RULES
 from driftline.config.columns import VERSION_COLUMN
@@ -17,7 +16,6 @@ from driftline.messages.stored_text import replace_segment_value
 from driftline.runtime.aliases import ALIAS
 from driftline.runtime.history_editor import ALERT_TABLES, HistoryEditor
 from driftline.runtime.monitor_names import find_configured_name
-from driftline.runtime.reports import ReportTables
 from driftline.runtime.run import Run
 from driftline.runtime.version_redaction import mask_versions
 
@@ -32,16 +30,15 @@ UNIT_COLUMNS = [
 ]
 
 
-def redact_history(run: Run, reports: ReportTables) -> None:
+def redact_history(run: Run) -> None:
     """Mask the columns in `drift_redact`, and add them to the earlier ones in `run.redactions`.
 
     Every name is checked before anything changes.
     """
-    if "drift_redactions" in reports.existing_tables:
-        rows: list[Any] = run.engine.fetch_values(reports.select_stored("drift_redactions"))
-        run.redactions = {(monitor, column): computed_at for monitor, column, computed_at in rows}
+    rows = run.open_report("drift_redactions").read_rows().fetchall()
+    run.redactions = {(monitor, column): computed_at for monitor, column, computed_at in rows}
     redactions = [
-        Redaction(run, HistoryEditor(reports, monitor, run.variables.monitors), column)
+        Redaction(run, HistoryEditor(run.reports, monitor, run.variables.monitors), column)
         for monitor, columns in run.variables.redacted.items()
         for column in columns
     ]

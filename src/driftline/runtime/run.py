@@ -1,9 +1,9 @@
 """The state of one run: its plan, and the monitors that have failed."""
 
 import math
+import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from driftline.config.variables import RunVariables
 from driftline.engines.base import Engine
+from driftline.engines.dialects import DUCKDB
 from driftline.errors import DriftlineError, RunError
 from driftline.findings.alerts import serialize_alert
 from driftline.health.coverage import Coverage
@@ -21,21 +22,11 @@ from driftline.runtime.aliases import Aliases
 from driftline.runtime.diagnosis import FailureDiagnosis
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.progress import ProgressLog
-from driftline.runtime.project import LAST_MODEL, Project
-from driftline.statistics.ecdf import MAX_EXACT_INTEGER
-
-
-@dataclass(frozen=True)
-class ValueRange:
-    """The lowest and highest value in a feature's cells."""
-
-    lowest: float
-    highest: float
-
-    @property
-    def has_rounded_integers(self) -> bool:
-        """Whether the range reaches integers that a double cannot hold."""
-        return max(-self.lowest, self.highest) >= MAX_EXACT_INTEGER
+from driftline.runtime.project import LAST_MODEL, ROOT_MODEL, Project
+from driftline.runtime.reference_cache import CACHE_TABLE, ReferenceCache
+from driftline.runtime.reports import ReportTables
+from driftline.runtime.stored_reports import ReportReader, StoredReport
+from driftline.runtime.workspace import Workspace
 
 
 class Run:
@@ -77,7 +68,10 @@ class Run:
         self.redactions: dict[tuple[str, str], datetime] = {}
         self.aliases = Aliases(engine, project.models[LAST_MODEL].table)
         self.weightings: dict[str, Weighting] = {}
+        # The SQL of each ref() and source() in the settings, and under None the ephemeral models' CTEs.
+        self.relations: dict[str | None, str] = {}
         self.resources = ExitStack()
+        self._started_seconds = time.monotonic()
         self._plans: dict[str, MonitorSources] = {}
 
     @cached_property
@@ -90,6 +84,32 @@ class Run:
         """A directory for converted input files, which is deleted when the run ends."""
         return Path(self.resources.enter_context(TemporaryDirectory(prefix="driftline-")))
 
+    @cached_property
+    def workspace(self) -> Workspace:
+        """The work tables, which are discarded when the run ends."""
+        local = self.resources.enter_context(self.engine.open_local_engine(lambda: self.temporary_directory))
+        return self.resources.enter_context(Workspace.attach(local))
+
+    @cached_property
+    def reports(self) -> ReportTables:
+        """The report tables."""
+        return ReportTables(self.engine, self.project)
+
+    @cached_property
+    def reader(self) -> ReportReader:
+        """The stored rows of the reports."""
+        return ReportReader(self.reports, self.workspace)
+
+    @cached_property
+    def cache(self) -> ReferenceCache:
+        """The stored scans of references."""
+        table = self.project.models[ROOT_MODEL].table.rename(CACHE_TABLE)
+        return ReferenceCache(self.engine, table, table in self.reports.catalog)
+
+    def open_report(self, name: str) -> StoredReport:
+        """Return a stored report. A Python model calls this for one that is not among its parents."""
+        return StoredReport(self.reader, name)
+
     def set_plan(self, monitor: MonitorSources) -> None:
         """Record a monitor's plan, or a more complete version of it."""
         self._plans[monitor.name] = monitor
@@ -97,11 +117,6 @@ class Run:
     def remove_plan(self, monitor: MonitorSources) -> None:
         """Leave a monitor out of the rest of the run."""
         del self._plans[monitor.name]
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether every monitor that has not failed is skipped, and the work tables may keep their rows."""
-        return bool(self.unchanged) and not self.sources and not self.variables.redacted
 
     @property
     def replaced_latest_names(self) -> list[str]:
@@ -149,36 +164,50 @@ class Run:
     def collect_rows[M: MonitorSources, R](
         self, monitors: Collection[M], get_rows: Callable[[M], Iterable[R]]
     ) -> list[R]:
-        """Return the rows of each monitor for which `get_rows` does not fail."""
+        """Return the rows of each monitor that has not failed, and for which `get_rows` does not fail."""
         rows: list[R] = []
-        for monitor in self.progress.track_items(monitors, "monitor"):
+        for monitor in self.progress.track_items(
+            [each for each in monitors if each.name not in self.errors], "monitor"
+        ):
             with self.isolate_failure(monitor.name):
                 rows += list(get_rows(monitor))
         return rows
 
-    def read_value_ranges(self, table: object) -> dict[int, ValueRange]:
-        """Return, by feature id, the range of a table's `low` and `high`."""
-        rows = self.engine.connection.fetch(
-            "select feature_id, min(low) as lowest, max(high) as highest "
-            f"from {table} where cell is not null group by feature_id"
-        )
-        return {row.pop("feature_id"): ValueRange(**row) for row in rows.to_pylist()}
-
     def list_outcomes(self) -> Iterator[dict[str, object]]:
         """Yield the SQL values of each monitor's row in drift_runs."""
-        quote = self.engine.dialect.quote_literal
+        quote = DUCKDB.quote_literal
         window_counts = {
             each.name: sum(window.is_stored for window in each.windows) for each in self.monitors
         }
+        cost = {
+            "duration_seconds": round(time.monotonic() - self._started_seconds, 3),
+            "statement_count": self.engine.statement_count,
+        }
         for name, count in (window_counts | dict.fromkeys(self.unchanged, 0)).items():
             inputs_id = quote(self.inputs_ids[name]) if self.inputs_ids[name] else "null"
-            yield {"monitor": quote(name), "status": "'ok'", "window_count": count, "inputs_id": inputs_id}
+            yield {
+                "monitor": quote(name),
+                "status": "'ok'",
+                "window_count": count,
+                "inputs_id": inputs_id,
+                **cost,
+            }
         for name, error in self.errors.items():
             yield {
                 "monitor": quote(name),
                 "status": "'error'",
                 "window_count": 0,
                 "error_message": quote(error),
+                **cost,
+            }
+
+    def list_redactions(self) -> Iterator[dict[str, str]]:
+        """Yield the SQL values of each row in drift_redactions."""
+        for (monitor, column), computed_at in self.redactions.items():
+            yield {
+                "monitor": DUCKDB.quote_literal(monitor),
+                "column_name": DUCKDB.quote_literal(column),
+                "computed_at": DUCKDB.render_timestamp(computed_at),
             }
 
     def list_failure_alerts(self) -> Iterator[dict[str, str]]:
@@ -193,7 +222,7 @@ class Run:
                 "message": text.message,
             }
             values |= {"recommendation": str(text.recommendation), "details": serialize_alert(alert)}
-            yield {column: self.engine.dialect.quote_literal(value) for column, value in values.items()}
+            yield {column: DUCKDB.quote_literal(value) for column, value in values.items()}
 
     def raise_errors(self) -> None:
         """Raise RunError if a monitor has failed."""

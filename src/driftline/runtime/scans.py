@@ -1,68 +1,76 @@
-"""The scans of one work table, and the statements that run them."""
+"""Runs scans on the user's engine, and loads their rows into the workspace."""
 
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import partial
+
+import pyarrow as pa
+from duckdb import DuckDBPyRelation
 
 from driftline.config.fingerprints import FEATURE_IDS_PER_MONITOR
-from driftline.planning.plan import MonitorSources
-
-# What each id column gains when monitor_id rises by 1.
-ID_STEPS = {"monitor_id": 1, "feature_id": FEATURE_IDS_PER_MONITOR}
-
-
-@dataclass(frozen=True)
-class Scan:
-    """A select that reads users' tables. A failure without a `monitor` fails the run."""
-
-    monitor: MonitorSources | None
-    select: str
-    cache_key: str | None
+from driftline.planning.plan import Monitor, MonitorSources
+from driftline.runtime.reference_cache import CachedScan, create_entry
+from driftline.runtime.run import Run
+from driftline.runtime.workspace import name_work_table
+from driftline.sql.scans import Scan, ScanTable
 
 
-@dataclass
-class ScanList:
-    """A model's rows as separate selects, so that memory and planning time stay bounded."""
+def run_scans[M: MonitorSources](run: Run, table: ScanTable[M], monitors: Collection[M]) -> DuckDBPyRelation:
+    """Fill a work table, and return it. A scan that fails stops its monitors and no other.
 
-    column_types: dict[str, str]
-    is_cached: bool
-    # Whether scans that differ only in their monitors' ids have the same rows, as they read no work table.
-    is_shared: bool
-    # The keys that the table holds now, and those that this run needs, each with its monitor's name.
-    stored_keys: list[str] = field(default_factory=list)
-    current_keys: dict[str, str] = field(default_factory=dict)
-    pending: list[Scan] = field(default_factory=list)
-
-    def list_statements(self) -> list[tuple[list[str], str]]:
-        """Return each select to run, after the names of the monitors that get its rows."""
-        groups: dict[object, list[Scan]] = {}
-        for index, scan in enumerate(self.pending):
-            # In decimal, a feature's id starts with its monitor's.
-            key = (
-                scan.select.replace(str(scan.monitor.monitor_id), "\0")
-                if self.is_shared and scan.monitor
-                else index
-            )
-            groups.setdefault(key, []).append(scan)
-        return [
-            ([scan.monitor.name for scan in group if scan.monitor], self._render_select(group))
-            for group in groups.values()
+    Each scan is a statement of its own, so memory does not grow with the number of monitors and features.
+    """
+    users: defaultdict[Scan, list[M]] = defaultdict(list)
+    for monitor in monitors:
+        with run.isolate_failure(monitor.name):
+            for scan in list(table.list_scans(run.engine, monitor)):
+                users[scan].append(monitor)
+    run.workspace.create_table(table.name, table.stored_types)
+    is_cached = table.is_cached and run.project.keeps_history
+    entries = {
+        scan: [
+            create_entry(run.engine_version, table, scan, each)
+            for each in members
+            if isinstance(each, Monitor)
         ]
+        for scan, members in (users.items() if is_cached else ())
+    }
+    cached = (
+        run.cache.fetch_rows({entry.key for listed in entries.values() for entry in listed})
+        if entries
+        else {}
+    )
 
-    def _render_select(self, group: list[Scan]) -> str:
-        """Return a select that runs the first scan of `group`, and has its rows once for each scan."""
-        first = group[0]
-        if len(group) == 1 and not first.cache_key:
-            return first.select
-        if len(group) == 1:
-            return f"select *, '{first.cache_key}' as cache_key from ({first.select}\n) as cached_scan"
-        ids = [scan.monitor.monitor_id for scan in group if scan.monitor]
-        owners = ", ".join(
-            f"(cast({monitor_id - ids[0]} as bigint), '{scan.cache_key}')"
-            for monitor_id, scan in zip(ids, group, strict=True)
+    def load_scan(number: int, scan: Scan) -> None:
+        run.progress.log_position(number, len(users), f"{table.name}: scan")
+        if not (active := [each for each in users[scan] if each.name not in run.errors]):
+            return
+        with run.isolate_failure(*(each.name for each in active)):
+            rows: str | pa.Table = table.select_typed(run.engine.dialect, scan)
+            if hits := [cached[entry.key] for entry in entries.get(scan, ()) if entry.key in cached]:
+                rows = hits[0]
+            elif is_cached or run.engine is not run.workspace.engine:
+                rows = run.engine.fetch(rows)
+            _insert_rows(run, table, rows, active)
+            for entry in entries.get(scan, ()):
+                run.cache.used_scans.append(CachedScan(entry, scan, rows))
+
+    run.engine.run_tasks([partial(load_scan, *each) for each in enumerate(users, 1)])
+    return run.workspace.read_table(table.name)
+
+
+def _insert_rows[M: MonitorSources](
+    run: Run, table: ScanTable[M], rows: str | pa.Table, monitors: Sequence[M]
+) -> None:
+    """Insert a scan's rows once for each monitor, with its ids."""
+    ids = [f"cast({each.monitor_id} as bigint)" for each in monitors]
+    owner_id, join = ids[0], ""
+    if len(ids) > 1:
+        owner_id, join = "owner_id", f" cross join unnest([{', '.join(ids)}]) as owners (owner_id)"
+    columns = f"{owner_id}, scanned.*"
+    if "feature_id" in table.stored_types:
+        columns = f"{owner_id} * {FEATURE_IDS_PER_MONITOR} + column_index, scanned.* exclude (column_index)"
+    with run.workspace.open_rows(rows) as select:
+        run.workspace.engine.execute(
+            f"insert into {name_work_table(table.name)} select {columns} from ({select}) as scanned{join}"
         )
-        columns = [
-            f"{name} + id_offset * {ID_STEPS[name]}" if name in ID_STEPS else name
-            for name in self.column_types
-        ]
-        return f"""select {", ".join(columns + ["cache_key"] * self.is_cached)}
-            from ({first.select}\n) as shared_scan ({", ".join(self.column_types)})
-            cross join (values {owners}) as owners (id_offset, cache_key)"""

@@ -10,12 +10,12 @@ from duckdb import DuckDBPyRelation
 from driftline.alerts.adversarial import AucBaseline, remove_accepted
 from driftline.alerts.classification import MonitorClassifier
 from driftline.alerts.drivers import Driver, diagnose_driver
-from driftline.alerts.samples import WHOLE_TABLE, MonitorSamples
+from driftline.alerts.samples import MonitorSamples
 from driftline.findings.alerts import Alert, Details
 from driftline.findings.checks import Check, CheckName, Reason
 from driftline.findings.details import AdversarialShift
 from driftline.incidents.records import ADVERSARIAL
-from driftline.planning.plan import Monitor, Window
+from driftline.planning.plan import WHOLE_TABLE, Monitor, Window
 from driftline.runtime.run import Run
 from driftline.statistics.classifier import ClassifierDataset
 from driftline.statistics.processes import map_fits

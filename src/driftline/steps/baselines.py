@@ -1,11 +1,8 @@
-"""int_drift__profiled_periods: completes the plan of each rolling baseline, once its rows are counted."""
+"""Completes the plan of each rolling baseline, once its rows are counted."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 
 import numpy as np
-import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.planning.plan import MonitorSources, Side
@@ -15,27 +12,18 @@ from driftline.planning.windows import make_bucket_range, make_time_range
 from driftline.runtime.run import Run
 from driftline.statistics.arrays import Ints
 from driftline.steps.arrow_arrays import to_numpy
-from driftline.steps.tables import to_matrix, to_table
+from driftline.steps.tables import to_matrix
 from driftline.steps.volumes import read_volume
 
 
-@dataclass(frozen=True)
-class ProfiledPeriodRow:
-    """A period of a rolling monitor's log from which its columns are profiled."""
-
-    monitor: str
-    profiled_from: datetime
-    profiled_until: datetime | None
-
-
-def plan_profiled_periods(run: Run, bucket_totals: DuckDBPyRelation) -> pa.Table:
+def plan_profiled_periods(run: Run, bucket_totals: DuckDBPyRelation) -> None:
     """Restrict each rolling monitor's `reference` to periods that are the same in every run.
 
     Those are the log's first baseline, and the first baseline of each column that is empty in it.
     """
     plans = {monitor.name: monitor for monitor in run.sources}
 
-    def plan_monitor(monitor: MonitorSources) -> Iterator[ProfiledPeriodRow]:
+    def plan_monitor(monitor: MonitorSources) -> None:
         schedule, buckets = monitor.schedule, read_volume(monitor, bucket_totals).buckets
         if not len(buckets) and monitor.version:
             run.remove_plan(monitor)
@@ -54,10 +42,11 @@ def plan_profiled_periods(run: Run, bucket_totals: DuckDBPyRelation) -> pa.Table
         periods = tuple(make_time_range(*each) for each in bounds)
         reference = replace(monitor.reference, time_ranges=periods)
         run.set_plan(replace(monitor, reference=reference, first_value_buckets=first_buckets))
-        yield from (ProfiledPeriodRow(monitor.name, period.start, period.end) for period in periods)
 
-    monitors = [monitor for monitor in plans.values() if monitor.is_rolling or monitor.version]
-    return to_table(ProfiledPeriodRow, run.collect_rows(monitors, plan_monitor))
+    for monitor in plans.values():
+        if monitor.is_rolling or monitor.version:
+            with run.isolate_failure(monitor.name):
+                plan_monitor(monitor)
 
 
 def _inherit_rows(monitor: MonitorSources, buckets: tuple[range, ...]) -> MonitorSources:

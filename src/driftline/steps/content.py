@@ -21,6 +21,8 @@ from driftline.planning.plan import Feature, Monitor, Window
 from driftline.planning.sampling import CONTENT_ROWS_PER_BUCKET, REFERENCE_CONTENT_ROWS
 from driftline.runtime.progress import ProgressLog
 from driftline.runtime.run import Run
+from driftline.runtime.scans import run_scans
+from driftline.sql.samples import CONTENT_SAMPLES
 from driftline.statistics.arrays import Ints
 from driftline.statistics.import_lock import IMPORT_LOCK
 from driftline.statistics.processes import map_on_threads
@@ -106,9 +108,11 @@ class ContentReader:
         return ContentSample(seconds[order], vectors[order])
 
 
-def run_content_tests(run: Run, samples: DuckDBPyRelation, stored_alerts: DuckDBPyRelation) -> pa.Table:
+def run_content_tests(run: Run, stored_alerts: DuckDBPyRelation) -> pa.Table:
     """Compare each window's texts and embeddings with the reference's."""
-    history = StoredAlerts(stored_alerts)
+    if not (monitors := [monitor for monitor in run.due_monitors if monitor.content_features]):
+        return to_table(ContentTestRow, [])
+    history, samples = StoredAlerts(stored_alerts), run_scans(run, CONTENT_SAMPLES, monitors)
 
     def score_monitor(monitor: Monitor) -> Iterator[ContentTestRow]:
         for feature in monitor.content_features:
@@ -116,7 +120,6 @@ def run_content_tests(run: Run, samples: DuckDBPyRelation, stored_alerts: DuckDB
                 monitor, feature, ContentReader(monitor, feature, samples), history, run.progress
             )
 
-    monitors = [monitor for monitor in run.due_monitors if monitor.content_features]
     return to_table(ContentTestRow, run.collect_rows(monitors, score_monitor))
 
 

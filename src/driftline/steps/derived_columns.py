@@ -40,7 +40,7 @@ def add_derived_columns(
         is_path &= not feature.sql or PATH.fullmatch(text) is not None
         if not is_path and not feature.sql:
             continue
-        expression = engine.render_path(by_name[head.lower()], keys) if is_path else text
+        expression = engine.dialect.render_path(by_name[head.lower()], keys) if is_path else text
         aliased = f"({expression}\n) as drift_derived_{index}"
         try:
             [column] = engine.describe(f"select {aliased} from ({select}) as source_table")

@@ -51,9 +51,7 @@ class FeatureRow:
     is_required: bool | None = None
 
 
-def plan_features(
-    run: Run, sample: DuckDBPyRelation, bucket_totals: DuckDBPyRelation, segments: DuckDBPyRelation
-) -> pa.Table:
+def plan_features(run: Run, sample: DuckDBPyRelation, segments: DuckDBPyRelation) -> pa.Table:
     """Add the features to each monitor's plan."""
 
     def plan(monitor: Monitor) -> Iterator[FeatureRow]:
@@ -69,7 +67,7 @@ def plan_features(
             monitor,
             rows,
             _read_text_profiles(sample, monitor),
-            _read_production_minimums(bucket_totals, monitor),
+            monitor.production_minimums,
             task,
         )
         features, reasons = planner.plan()
@@ -105,14 +103,6 @@ def _read_class_codes(sample: DuckDBPyRelation, monitor: Monitor) -> list[float]
     rows = filter_monitor(sample, monitor).filter("class_codes is not null").select("class_codes")
     codes: list[float] = rows.limit(1).fetchall()[0][0]
     return codes
-
-
-def _read_production_minimums(bucket_totals: DuckDBPyRelation, monitor: Monitor) -> dict[int, float]:
-    if not (columns := monitor.possible_counters):
-        return {}
-    rows = filter_monitor(bucket_totals, monitor).select("minimums").to_arrow_table()
-    minimums = np.fmin.reduce(to_matrix(rows["minimums"], len(columns)), initial=np.nan)
-    return {column.index: minimum for column, minimum in zip(columns, minimums, strict=True)}
 
 
 def _create_row(monitor: Monitor, status: ColumnStatus) -> FeatureRow:

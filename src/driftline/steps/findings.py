@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import partial
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from driftline.alerts.schema import check_schema
 from driftline.alerts.unscored_columns import BucketCounts, check_missing_values
 from driftline.alerts.volume import VolumeCalendar
 from driftline.alerts.windows import check_window_rows
+from driftline.config.durations import to_datetime
 from driftline.findings.alerts import Alert, serialize_alert
 from driftline.findings.checks import Check, Outcome, decide_outcomes
 from driftline.health.coverage import assess_coverage
@@ -20,6 +22,8 @@ from driftline.messages.alerts import render_alert
 from driftline.messages.checks import render_reason
 from driftline.planning.plan import Monitor, Window
 from driftline.runtime.run import Run
+from driftline.runtime.scans import run_scans
+from driftline.sql.totals import MISSING_COUNTS
 from driftline.statistics.arrays import Floats
 from driftline.steps.adversarial import list_adversarial_findings
 from driftline.steps.arrow_arrays import to_numpy
@@ -35,6 +39,12 @@ class FindingRow:
 
     monitor_id: int
     window_id: int
+    monitor: str
+    window_start: datetime
+    window_end: datetime
+    is_stored: bool
+    updates_metrics: bool
+    is_latest: bool
     feature: str | None
     check_name: str | None = None
     outcome: str | None = None
@@ -57,13 +67,14 @@ def gather_findings(
     signals: DuckDBPyRelation,
     segments: DuckDBPyRelation,
     adversarial: DuckDBPyRelation,
-    performance: DuckDBPyRelation,
-    missing_counts: DuckDBPyRelation,
+    performance: DuckDBPyRelation | None,
     stored_alerts: DuckDBPyRelation,
     reference_sample: DuckDBPyRelation,
 ) -> pa.Table:
     """Return the checks and alerts of this run's windows, and record what the newest ones covered."""
     history = StoredAlerts(stored_alerts)
+    counted = [monitor for monitor in run.due_monitors if monitor.unscored_columns]
+    missing_counts = run_scans(run, MISSING_COUNTS, counted) if counted else None
 
     def list_findings(monitor: Monitor) -> Iterator[tuple[Window, Alert | Check]]:
         calendar = VolumeCalendar(monitor, partial(_read_seconds, monitor, reference_sample))
@@ -95,7 +106,17 @@ def gather_findings(
 def _list_rows(
     monitor: Monitor, window: Window, outcomes: dict[Check, Outcome], alerts: Iterable[Alert]
 ) -> Iterator[FindingRow]:
-    create_row = partial(FindingRow, monitor.monitor_id, window.window_id)
+    create_row = partial(
+        FindingRow,
+        monitor.monitor_id,
+        window.window_id,
+        monitor.name,
+        to_datetime(window.start),
+        to_datetime(window.end),
+        window.is_stored,
+        window.end in monitor.relabelled_ends,
+        window.is_latest,
+    )
     for check, outcome in outcomes.items():
         reason = check.reason and render_reason(check.reason)
         yield create_row(check.feature, check.name, outcome, check.detectable_effect, check.reason, reason)
@@ -121,9 +142,9 @@ def _read_seconds(monitor: Monitor, sample: DuckDBPyRelation) -> Floats:
 
 
 def _check_unscored_columns(
-    monitor: Monitor, missing_counts: DuckDBPyRelation, history: StoredAlerts
+    monitor: Monitor, missing_counts: DuckDBPyRelation | None, history: StoredAlerts
 ) -> Iterator[tuple[Window, Alert | Check]]:
-    if not (columns := monitor.unscored_columns):
+    if not (columns := monitor.unscored_columns) or missing_counts is None:
         return
     rows = filter_monitor(missing_counts, monitor).order("bucket nulls last")
     table = rows.select("is_production, cast(bucket as double), row_count, missing_counts").to_arrow_table()

@@ -18,6 +18,7 @@ from driftline.planning.plan import Monitor
 from driftline.planning.schedule import MAX_GATE_AGE_STEPS, shift_time
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
+from driftline.runtime.stored_reports import StoredReport
 from driftline.steps.model_status import read_model_verdicts
 from driftline.steps.tables import read_rows, to_table
 
@@ -49,10 +50,21 @@ class HealthRow(LatestState):
     has_verdict: bool
 
 
-def decide_health(run: Run, stored_latest: DuckDBPyRelation) -> pa.Table:
+def decide_health(
+    run: Run,
+    stored_latest: StoredReport,
+    stored_metrics: StoredReport,
+    metrics: DuckDBPyRelation | None,
+    windows: DuckDBPyRelation | None,
+) -> pa.Table:
     """Return a row for each monitor and each serving version."""
     rows = []
-    for source, state in _list_states(run, stored_latest):
+    verdicts = (
+        {}
+        if metrics is None or windows is None
+        else read_model_verdicts(run, stored_metrics, metrics, windows)
+    )
+    for source, state in _list_states(run, stored_latest.read_rows(), verdicts):
         incidents = [each for each in run.incidents if _is_affected(run, state.monitor, each)]
         verdict = assess_health(incidents, state.no_verdict_reason, state.status == "retired")
         rows.append(HealthRow(**asdict(state), **asdict(verdict), source=source))
@@ -68,8 +80,10 @@ def _is_affected(run: Run, name: str, incident: Incident) -> bool:
     )
 
 
-def _list_states(run: Run, stored_latest: DuckDBPyRelation) -> Iterator[tuple[str, LatestState]]:
-    verdicts, replaced = read_model_verdicts(run), run.replaced_latest_names
+def _list_states(
+    run: Run, stored_latest: DuckDBPyRelation, verdicts: dict[str, ModelVerdict]
+) -> Iterator[tuple[str, LatestState]]:
+    replaced = run.replaced_latest_names
     for monitor in run.monitors:
         if coverage := _get_coverage(run, monitor):
             yield "run", _create_state(run, monitor, coverage, verdicts.get(monitor.name))

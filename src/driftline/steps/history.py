@@ -8,7 +8,6 @@ from duckdb import DuckDBPyRelation
 from driftline.config.durations import to_local_seconds
 from driftline.config.source_columns import remove_enum_values
 from driftline.planning.history import History, StoredColumn, StoredWindow
-from driftline.runtime.constants import NAME_SEPARATOR
 
 
 def read_histories(windows: DuckDBPyRelation, columns: DuckDBPyRelation) -> defaultdict[str, History]:
@@ -25,9 +24,7 @@ def read_histories(windows: DuckDBPyRelation, columns: DuckDBPyRelation) -> defa
             start=to_local_seconds(row["window_start"]),
             end=end,
             first_row_time=to_local_seconds(first_row_at) if first_row_at else None,
-            absent_features=frozenset(
-                filter(None, (row["absent_features"] or "").lower().split(NAME_SEPARATOR))
-            ),
+            absent_features=frozenset(map(str.lower, row["absent_features"] or ())),
             **{name: row[name] for name in COPIED_WINDOW_COLUMNS},
         )
     for row in columns.to_arrow_table().to_pylist():

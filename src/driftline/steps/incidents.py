@@ -3,7 +3,6 @@
 from collections import defaultdict
 
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from driftline.alerts.acceptance import apply_acceptance
 from driftline.config.durations import to_datetime
@@ -14,23 +13,24 @@ from driftline.incidents.tracking import IncidentLedger, MonitorState
 from driftline.planning.plan import Monitor
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
-from driftline.steps.incident_evidence import EvidenceReader
+from driftline.runtime.stored_reports import StoredReport
+from driftline.steps.incident_evidence import EvidenceReader, EvidenceTables
 from driftline.steps.tables import read_rows, to_table
 
 
-def update_incidents(run: Run, stored_incidents: DuckDBPyRelation) -> pa.Table:
+def update_incidents(run: Run, stored_incidents: StoredReport, tables: EvidenceTables) -> pa.Table:
     """Return all incidents. Those of a monitor that `drift_only` leaves out are unchanged."""
 
     def get_family_name(name: str) -> str:
         return find_configured_name(name, run.variables.monitors) or name
 
     stored, plans = defaultdict(list), defaultdict(list)
-    for incident in read_rows(Incident, stored_incidents):
+    for incident in read_rows(Incident, stored_incidents.read_rows()):
         stored[get_family_name(incident.monitor)].append(incident)
     for monitor in run.monitors:
         plans[monitor.configured_name].append(monitor)
     as_of = (run.variables.as_of or run.computed_at).replace(tzinfo=None, microsecond=0)
-    evidence = EvidenceReader(run).read_evidence() if plans else {}
+    evidence = EvidenceReader(run, tables).read_evidence() if plans else {}
     run.incidents = []
     for name in sorted({*stored, *plans, *map(get_family_name, run.errors)}):
         ledger = IncidentLedger(name, stored[name], as_of, run.computed_at)

@@ -1,6 +1,7 @@
-"""int_drift__ecdf_gaps and int_drift__ks_tests: the Python parts of the exact Kolmogorov-Smirnov test."""
+"""int_drift__ks_tests: the exact Kolmogorov-Smirnov test, from the cells and one more scan."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -9,45 +10,15 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.descriptions import are_numbers_masked
-from driftline.config.limits import CATEGORY_LIMIT
-from driftline.planning.plan import Feature, Monitor
+from driftline.planning.plan import Feature, Monitor, Window
 from driftline.runtime.run import Run
+from driftline.runtime.scans import run_scans
+from driftline.sql.gaps import OpenCell, define_inner_gaps
 from driftline.statistics.cells import AlignedCells
-from driftline.statistics.ecdf import MAX_EXACT_INTEGER, EcdfComparison
+from driftline.statistics.ecdf import MAX_EXACT_INTEGER, EcdfComparison, GapBound
 from driftline.statistics.p_values import compute_ks_p_value
 from driftline.steps.cell_tables import CellReader
-from driftline.steps.tables import read_rows, to_table
-
-
-@dataclass(frozen=True)
-class GapRow:
-    """With no cell, the widest gap at a cell's edge. Otherwise a cell to open, and the gap just below it."""
-
-    feature_id: int
-    segment_id: int
-    window_id: int
-    first_bucket: int
-    baseline_first_bucket: int | None
-    n: int
-    m: int
-    gap: int
-    wasserstein_distance: float | None = None
-    cell: int | None = None
-    low: float | None = None
-    high: float | None = None
-
-
-@dataclass(frozen=True)
-class WidestGapRow:
-    """A row of int_drift__widest_gaps."""
-
-    feature_id: int
-    segment_id: int
-    window_id: int
-    n: int
-    m: int
-    gap: int
-    wasserstein_distance: float | None
+from driftline.steps.tables import to_table
 
 
 @dataclass(frozen=True)
@@ -62,73 +33,68 @@ class KsTestRow:
     wasserstein_distance: float | None
 
 
-def bound_ecdf_gaps(
-    run: Run, reference_cells: DuckDBPyRelation, production_cells: DuckDBPyRelation
-) -> pa.Table:
-    """Bound each numeric feature's D from its cells. Also enforce the limit on categories."""
+# The ids of a feature, a segment and a window.
+type TestKey = tuple[int, int, int]
+
+
+def run_ks_tests(run: Run, reference_cells: DuckDBPyRelation, production_cells: DuckDBPyRelation) -> pa.Table:
+    """Bound each numeric feature's D from its cells, and let the engine search those that could hide more."""
     reader = CellReader(reference_cells, production_cells)
-    cell_counts: dict[int, int] = {}
-    for table in (reference_cells, production_cells):
-        for feature_id, count in (
-            table.filter("segment_id = 0").aggregate("feature_id, count(distinct cell)").fetchall()
-        ):
-            cell_counts[feature_id] = max(count, cell_counts.get(feature_id, 0))
+    open_cells: defaultdict[int, list[OpenCell]] = defaultdict(list)
 
-    def bound_monitor(monitor: Monitor) -> Iterator[GapRow]:
-        for feature in run.progress.track_items(monitor.features, f"{monitor.name}: bounding D of feature"):
-            if not feature.type.is_ordered:
-                CATEGORY_LIMIT.check_count(
-                    cell_counts.get(feature.feature_id, 0), f"categories in {feature.name}"
-                )
-            if not feature.type.is_ordered or feature.type.content:
-                continue
+    def bound_monitor(monitor: Monitor) -> Iterator[tuple[TestKey, GapBound]]:
+        features = [each for each in monitor.features if each.type.is_ordered and not each.type.content]
+        for feature in run.progress.track_items(features, f"{monitor.name}: bounding D of feature"):
             for segment_id, cells in reader.read_cells(monitor, feature).items():
-                yield from _bound_windows(monitor, feature, segment_id, cells)
+                for window, bound in _bound_windows(monitor, feature, cells):
+                    open_cells[feature.feature_id] += _list_open_cells(
+                        feature, segment_id, window, cells, bound
+                    )
+                    yield (feature.feature_id, segment_id, window.window_id), bound
 
-    return to_table(GapRow, run.collect_rows(run.due_monitors, bound_monitor))
+    bounds = run.collect_rows(run.due_monitors, bound_monitor)
+    inner_gaps = {
+        row[:3]: row[3] for row in run_scans(run, define_inner_gaps(open_cells), run.due_monitors).fetchall()
+    }
+    return to_table(KsTestRow, (_create_row(key, bound, inner_gaps.get(key, 0)) for key, bound in bounds))
 
 
 def _bound_windows(
-    monitor: Monitor, feature: Feature, segment_id: int, cells: AlignedCells
-) -> Iterator[GapRow]:
+    monitor: Monitor, feature: Feature, cells: AlignedCells
+) -> Iterator[tuple[Window, GapBound]]:
     rounded_from = MAX_EXACT_INTEGER if feature.column.is_integer else math.inf
     compared, comparison = cells, EcdfComparison(cells, rounded_from)
     for window in monitor.windows:
         if window.baseline is not None:
             compared = cells.with_rolling_baseline(np.array(window.baseline, int))
             comparison = EcdfComparison(compared, rounded_from)
-        if not (bound := comparison.bound_gap(window.first_bucket, window.window_id)):
-            continue
-        row = GapRow(
-            feature.feature_id,
+        if bound := comparison.bound_gap(window.first_bucket, window.window_id):
+            # The distance to a constant is close to that constant.
+            is_masked = are_numbers_masked(feature, compared, window.first_bucket, window.window_id)
+            yield window, replace(bound, wasserstein_distance=None) if is_masked else bound
+
+
+def _list_open_cells(
+    feature: Feature, segment_id: int, window: Window, cells: AlignedCells, bound: GapBound
+) -> Iterator[OpenCell]:
+    first_read_bucket = window.first_bucket if window.baseline is None else window.baseline.start
+    columns = (each[bound.open_indexes].tolist() for each in (cells.cells, cells.lows, cells.highs))
+    for cell, low, high, gap_below in zip(*columns, bound.gaps_below.tolist(), strict=True):
+        yield OpenCell(
+            feature.column.index,
             segment_id,
+            cell,
             window.window_id,
             window.first_bucket,
-            None if window.baseline is None else window.baseline.start,
+            first_read_bucket,
             bound.reference_count,
             bound.production_count,
-            bound.widest_gap,
+            gap_below,
+            low,
+            high,
         )
-        # The distance to a constant is close to that constant.
-        is_masked = are_numbers_masked(feature, compared, window.first_bucket, window.window_id)
-        yield replace(row, wasserstein_distance=None if is_masked else bound.wasserstein_distance)
-        for index, gap in zip(bound.open_indexes, bound.gaps_below, strict=True):
-            yield replace(
-                row, gap=gap, cell=cells.cells[index], low=cells.lows[index], high=cells.highs[index]
-            )
 
 
-def run_ks_tests(widest_gaps: DuckDBPyRelation) -> pa.Table:
-    """Return D and its p-value for each widest gap."""
-    rows = (
-        KsTestRow(
-            row.feature_id,
-            row.segment_id,
-            row.window_id,
-            row.gap / (row.n * row.m),
-            compute_ks_p_value(row.gap, row.n, row.m),
-            row.wasserstein_distance,
-        )
-        for row in read_rows(WidestGapRow, widest_gaps)
-    )
-    return to_table(KsTestRow, rows)
+def _create_row(key: TestKey, bound: GapBound, inner_gap: int) -> KsTestRow:
+    gap, n, m = max(abs(bound.widest_gap), inner_gap), bound.reference_count, bound.production_count
+    return KsTestRow(*key, gap / (n * m), compute_ks_p_value(gap, n, m), bound.wasserstein_distance)

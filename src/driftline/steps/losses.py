@@ -1,4 +1,4 @@
-"""Reads a monitor's rows of int_drift__losses."""
+"""Reads a monitor's rows of LOSSES."""
 
 import numpy as np
 from duckdb import DuckDBPyRelation

@@ -12,10 +12,10 @@ from driftline.alerts.estimates import MetricEstimator
 from driftline.alerts.impact import FeatureImpact, rank_features
 from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes
 from driftline.alerts.performance import SegmentPerformance
-from driftline.alerts.samples import WHOLE_TABLE, MonitorSamples
+from driftline.alerts.samples import MonitorSamples
 from driftline.alerts.verdict_history import SegmentLabel
 from driftline.messages.performance import NO_INTERVAL_NOTE
-from driftline.planning.plan import Monitor, Window
+from driftline.planning.plan import WHOLE_TABLE, Monitor, Window
 from driftline.planning.tasks import create_score_range_error
 from driftline.runtime.progress import ProgressLog
 from driftline.statistics.density_ratio import DensityRatios, estimate_density_ratios

@@ -53,11 +53,9 @@ class MonitorRow:
     auc_threshold: float
 
 
-def plan_monitors(
-    run: Run, relations: DuckDBPyRelation, stored_windows: DuckDBPyRelation, stored_columns: DuckDBPyRelation
-) -> pa.Table:
+def plan_monitors(run: Run, stored_windows: DuckDBPyRelation, stored_columns: DuckDBPyRelation) -> pa.Table:
     """Start each selected monitor's plan, or record why it fails."""
-    opener = SideOpener(run, dict(relations.select("expression, relation").fetchall()))
+    opener = SideOpener(run)
     histories = read_histories(stored_windows, stored_columns)
     for name in run.variables.selected:
         with run.isolate_failure(name):
@@ -185,7 +183,7 @@ def _read_words_as_text(run: Run, select: str, column: Column) -> Column:
 
 
 def _find_possible_flags(run: Run, monitor: MonitorSources) -> list[Column]:
-    numbers = [column for column in monitor.columns if column.is_number and not column.reader_macro]
+    numbers = [column for column in monitor.columns if column.is_number and not column.reader]
     probed = {
         column.index: column.reference.sql
         for column in numbers

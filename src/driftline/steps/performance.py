@@ -6,13 +6,14 @@ from collections.abc import Iterator
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts.samples import WHOLE_TABLE
 from driftline.alerts.verdict_history import PastVerdict
 from driftline.findings.alerts import Alert, parse_alert
 from driftline.findings.checks import Check, CheckName, Reason
-from driftline.planning.plan import Monitor, Window
+from driftline.planning.plan import WHOLE_TABLE, Monitor, Window
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
+from driftline.runtime.scans import run_scans
+from driftline.sql.outcomes import LOSSES
 from driftline.statistics.import_lock import IMPORT_LOCK
 from driftline.statistics.metrics import list_metrics
 from driftline.steps.performance_rows import PerformanceRow
@@ -21,7 +22,6 @@ from driftline.steps.tables import filter_monitor, open_samples, read_rows, read
 
 def assess_performance(
     run: Run,
-    losses: DuckDBPyRelation,
     reference_sample: DuckDBPyRelation,
     production_sample: DuckDBPyRelation,
     segments: DuckDBPyRelation,
@@ -30,6 +30,7 @@ def assess_performance(
     """Return the rows of each monitor that has a prediction and a target."""
     if not (monitors := [monitor for monitor in run.due_monitors if monitor.task]):
         return to_table(PerformanceRow, [])
+    losses = run_scans(run, LOSSES, monitors)
     with IMPORT_LOCK:
         from driftline.steps.model_assessment import WindowMeasurement, measure_model
         from driftline.steps.performance_verdicts import PerformanceJudge
@@ -53,10 +54,10 @@ def assess_performance(
 
 
 def list_performance_findings(
-    monitor: Monitor, performance: DuckDBPyRelation
+    monitor: Monitor, performance: DuckDBPyRelation | None
 ) -> Iterator[tuple[Window, Alert | Check]]:
     """Yield each window's one check of the model's metrics, and its alerts."""
-    if not monitor.task:
+    if not monitor.task or performance is None:
         return
     windows, rows = {each.window_id: each for each in monitor.windows}, filter_monitor(performance, monitor)
     headlines = rows.filter(

@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts.samples import WHOLE_TABLE
-from driftline.planning.plan import Feature, Monitor
+from driftline.config.limits import CATEGORY_LIMIT
+from driftline.planning.plan import WHOLE_TABLE, Feature, Monitor
 from driftline.privacy import rule
-from driftline.privacy.marks import MIN_PERSONAL_NUMBER
 from driftline.privacy.rule import Exposure
 from driftline.runtime.run import Run
+from driftline.steps.reference_cache import store_reference_scans
 from driftline.steps.tables import to_table
 
 
@@ -42,7 +42,7 @@ class SideCategories:
 def select_shown_categories(
     run: Run, reference_cells: DuckDBPyRelation, production_cells: DuckDBPyRelation
 ) -> pa.Table:
-    """Return the categories that may be shown, and record in each plan what its work tables must not keep."""
+    """Return the categories that may be shown, and store in the reference cache what it may keep."""
     feature_ids = [
         feature.feature_id
         for monitor in run.due_monitors
@@ -51,21 +51,37 @@ def select_shown_categories(
     ]
     sides = [_read_categories(cells, feature_ids) for cells in (reference_cells, production_cells)]
 
-    large_cells = production_cells.filter(f"high >= {MIN_PERSONAL_NUMBER}")
-    large_ids = {feature_id for (feature_id,) in large_cells.select("feature_id").distinct().fetchall()}
+    cell_counts = [_count_categories(run, cells) for cells in (reference_cells, production_cells)]
 
     def select_for_monitor(monitor: Monitor) -> Iterator[ShownCategory]:
         features = []
         for feature in monitor.features:
+            category_count = max(counts.get(feature.feature_id, 0) for counts in cell_counts)
+            CATEGORY_LIMIT.check_count(category_count, f"categories in {feature.name}")
             feature, shown = _apply_rule(feature, *(side[feature.feature_id] for side in sides))
-            # Such numbers may be masked in some windows.
-            if feature.type.is_ordered and not feature.is_shown and feature.feature_id in large_ids:
-                feature = replace(feature, has_masked_production_values=True)
             features.append(feature)
             yield from shown
-        run.set_plan(replace(monitor, features=features, has_final_exposures=True))
+        run.set_plan(replace(monitor, features=features))
 
-    return to_table(ShownCategory, run.collect_rows(run.due_monitors, select_for_monitor))
+    rows, cached_cells = run.collect_rows(run.due_monitors, select_for_monitor), defaultdict(list)
+    for row in rows:
+        if row.is_cached:
+            cached_cells[row.feature_id].append(row.cell)
+    store_reference_scans(run, cached_cells)
+    return to_table(ShownCategory, rows)
+
+
+def _count_categories(run: Run, cells: DuckDBPyRelation) -> dict[int, int]:
+    ids = [
+        each.feature_id
+        for monitor in run.due_monitors
+        for each in monitor.features
+        if not each.type.is_ordered
+    ]
+    rows = cells.filter(
+        f"segment_id = {WHOLE_TABLE} and feature_id in ({', '.join(map(str, ids)) or 'null'})"
+    )
+    return dict(rows.aggregate("feature_id, count(distinct cell)").fetchall())
 
 
 def _apply_rule(
@@ -84,15 +100,11 @@ def _apply_rule(
             elif side is reference:
                 has_personal_category = True
     cached_count = sum(each.is_cached for each in shown.values())
-    is_all_cached = len(production.candidates) == production.count and all(
-        cell in shown and shown[cell].is_cached for cell, _ in production.candidates
-    )
     return replace(
         feature,
         exposure=exposure,
         has_personal_category=has_personal_category,
         has_masked_reference_text=cached_count < reference.text_count,
-        has_masked_production_values=not is_all_cached,
     ), list(shown.values())
 
 

@@ -37,10 +37,10 @@ class OpenedSide:
 
 
 class SideOpener:
-    """`relations` has the SQL of each ref() and source(), and under None the ephemeral models' CTEs."""
+    """Opens each file once for all monitors."""
 
-    def __init__(self, run: Run, relations: Mapping[str | None, str]) -> None:
-        self.run, self.relations = run, relations
+    def __init__(self, run: Run) -> None:
+        self.run, self.relations = run, run.relations
         self._files: dict[str, StagedInput] = {}
 
     def open_sides(self, monitor_name: str, settings: MonitorSettings) -> tuple[OpenedSide, OpenedSide]:
@@ -76,7 +76,7 @@ class SideOpener:
     @cached_property
     def _converter(self) -> InputConverter:
         assert isinstance(self.run.engine, DuckDBEngine)
-        cursor = self.run.engine.connection.get_cursor()
+        cursor = self.run.engine.get_cursor()
         return InputConverter(cursor, self.run.temporary_directory, self.run.warn)
 
     def _select_source(
@@ -157,7 +157,7 @@ class SideOpener:
         if path not in self._files:
             try:
                 self._files[path] = stage_path(
-                    engine.connection.get_cursor(),
+                    engine.get_cursor(),
                     path,
                     temporary_directory=run.temporary_directory,
                     search_directories=engine.list_search_directories(),

@@ -14,10 +14,9 @@ from driftline.alerts.comparison import FeatureComparison, Score
 from driftline.alerts.descriptions import ChangeDescriber, Label, are_numbers_masked
 from driftline.alerts.features import Verdict, evaluate_feature, list_check_names
 from driftline.alerts.rolling import MissingCounts, RollingComparison
-from driftline.alerts.samples import WHOLE_TABLE
 from driftline.findings.alerts import Alert, parse_alert, serialize_alert
 from driftline.findings.checks import Check, CheckName, Reason
-from driftline.planning.plan import Feature, Monitor, Window
+from driftline.planning.plan import WHOLE_TABLE, Feature, Monitor, Window
 from driftline.runtime.run import Run
 from driftline.statistics.cells import AlignedCells
 from driftline.statistics.moments import Moments, compute_moments

@@ -9,7 +9,7 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.samples import MonitorSamples
-from driftline.planning.plan import Monitor
+from driftline.planning.plan import Monitor, MonitorSources
 from driftline.planning.sampling import Sample
 from driftline.statistics.arrays import Floats
 from driftline.steps.arrow_arrays import to_array, to_arrow, to_numpy
@@ -35,7 +35,7 @@ def read_rows[R: DataclassInstance](row_type: type[R], table: DuckDBPyRelation) 
     ]
 
 
-def filter_monitor(table: DuckDBPyRelation, monitor: Monitor) -> DuckDBPyRelation:
+def filter_monitor(table: DuckDBPyRelation, monitor: MonitorSources) -> DuckDBPyRelation:
     """Return one monitor's rows."""
     return table.filter(f"monitor_id = {monitor.monitor_id}")
 

@@ -1,10 +1,12 @@
-"""Reads a monitor's rows of int_drift__bucket_totals."""
+"""Reads a monitor's rows of BUCKET_TOTALS."""
 
+import numpy as np
 from duckdb import DuckDBPyRelation
 
 from driftline.planning.plan import MonitorSources
 from driftline.planning.volume import BucketTotals, ProductionVolume
 from driftline.steps.arrow_arrays import to_numpy
+from driftline.steps.tables import filter_monitor, to_matrix
 
 COLUMNS = """cast(bucket as double), row_count, labelled_count, hash_sum, label_hash_sum, first_second,
     missing_hash_sum, distinct_hash_sum, copies_per_row"""
@@ -28,3 +30,12 @@ def read_volume(monitor: MonitorSources, bucket_totals: DuckDBPyRelation) -> Pro
 def _read_totals(monitor_id: int, bucket_totals: DuckDBPyRelation) -> BucketTotals:
     rows = bucket_totals.filter(f"monitor_id = {monitor_id}").order("bucket nulls last").select(COLUMNS)
     return BucketTotals(*(to_numpy(column) for column in rows.to_arrow_table()))
+
+
+def read_minimums(monitor: MonitorSources, bucket_totals: DuckDBPyRelation) -> dict[int, float]:
+    """Return production's lowest value of each possible counter, by the column's index."""
+    if not (columns := monitor.possible_counters):
+        return {}
+    rows = filter_monitor(bucket_totals, monitor).select("minimums").to_arrow_table()
+    minimums = np.fmin.reduce(to_matrix(rows["minimums"], len(columns)), initial=np.nan)
+    return {column.index: minimum for column, minimum in zip(columns, minimums, strict=True)}

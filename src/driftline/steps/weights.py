@@ -46,7 +46,7 @@ def fit_forests(
         key_codes = np.append(reference.values[:, key.index], production.values[:, key.index])
         if dataset and (forest := fit_ratio_forest(dataset, key_codes)):
             run.weightings[monitor.name] = Weighting(
-                forest, [feature.column for feature in features], key, id_column
+                forest, [feature.column for feature in features], key, id_column, to_datetime(window.end)
             )
             yield ForestRow(monitor.name, to_datetime(window.end))
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 import pyarrow as pa
-from duckdb import DuckDBPyRelation
 
 from driftline.config.columns import Role
 from driftline.config.durations import to_datetime
@@ -23,13 +22,16 @@ from driftline.planning.volume import ProductionVolume
 from driftline.planning.windows import plan_windows, restrict_to_windows
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run
+from driftline.runtime.scans import run_scans
+from driftline.sql.totals import BUCKET_TOTALS, REFERENCE_TOTALS
+from driftline.steps.baselines import plan_profiled_periods
 from driftline.steps.tables import read_rows, to_table
-from driftline.steps.volumes import read_volume
+from driftline.steps.volumes import read_minimums, read_volume
 
 
 @dataclass(frozen=True)
 class ReferenceTotalsRow:
-    """A row of int_drift__reference_totals."""
+    """A row of REFERENCE_TOTALS."""
 
     monitor_id: int
     reference_id: str
@@ -82,10 +84,11 @@ class WindowUpdateRow:
     updates_metrics: bool
 
 
-def plan_run_windows(
-    run: Run, reference_totals: DuckDBPyRelation, bucket_totals: DuckDBPyRelation
-) -> pa.Table:
-    """Add the windows to each monitor's plan."""
+def plan_run_windows(run: Run) -> pa.Table:
+    """Count and hash both sides, and add the windows to each monitor's plan."""
+    bucket_totals = run_scans(run, BUCKET_TOTALS, run.sources)
+    plan_profiled_periods(run, bucket_totals)
+    reference_totals = run_scans(run, REFERENCE_TOTALS, run.sources)
     totals = {row.monitor_id: row for row in read_rows(ReferenceTotalsRow, reference_totals)}
 
     def plan(sources: MonitorSources) -> None:
@@ -97,7 +100,9 @@ def plan_run_windows(
                     total.unreferenced_versions[version.value] = volume
                 run.remove_plan(sources)
                 return
-        monitor = _plan_monitor(run, sources, totals[sources.monitor_id], volume)
+        monitor = _plan_monitor(
+            run, sources, totals[sources.monitor_id], volume, read_minimums(sources, bucket_totals)
+        )
         run.set_plan(monitor)
         if version and not monitor.windows and not monitor.window_updates:
             run.remove_plan(monitor)
@@ -115,7 +120,7 @@ def _skip_unchanged(run: Run) -> None:
     for monitor in run.monitors:
         families[monitor.configured_name].append(monitor)
     for name, monitors in families.items():
-        inputs_id = compute_inputs_id(monitors, run.variables.monitors)
+        inputs_id = compute_inputs_id(monitors)
         run.inputs_ids |= {monitor.name: inputs_id for monitor in monitors}
         has_failed = any(find_configured_name(each, run.variables.monitors) == name for each in run.errors)
         if not has_failed and is_unchanged(monitors, inputs_id, run.checked_inputs_ids):
@@ -142,7 +147,11 @@ def list_window_updates(run: Run) -> pa.Table:
 
 
 def _plan_monitor(
-    run: Run, sources: MonitorSources, totals: ReferenceTotalsRow, volume: ProductionVolume
+    run: Run,
+    sources: MonitorSources,
+    totals: ReferenceTotalsRow,
+    volume: ProductionVolume,
+    minimums: dict[int, float],
 ) -> Monitor:
     if not totals.row_count:
         key, value = "reference", sources.settings.reference
@@ -197,11 +206,11 @@ def _plan_monitor(
         window_updates=updates,
         recent_production=recent,
         label_maturity=label_maturity,
+        production_minimums=minimums,
     )
 
 
 def _list_rows(monitor: Monitor) -> Iterator[WindowRow]:
-    updated_ends = {update.end for update in monitor.window_updates if update.updates_metrics}
     for window in monitor.windows:
         yield WindowRow(
             monitor_id=monitor.monitor_id,
@@ -223,6 +232,6 @@ def _list_rows(monitor: Monitor) -> Iterator[WindowRow]:
             distinct_rows_id=window.distinct_rows_id,
             labels_id=window.labels_id,
             is_stored=window.is_stored,
-            updates_metrics=window.end in updated_ends,
+            updates_metrics=window.end in monitor.relabelled_ends,
             is_latest=window.is_latest,
         )

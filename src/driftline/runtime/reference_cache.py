@@ -1,0 +1,122 @@
+"""Keeps the rows of the reference's scans in the user's engine, so that an unchanged one is not read again."""
+
+import base64
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from driftline.config.fingerprints import hash_text
+from driftline.engines.base import Engine, Table
+from driftline.planning.plan import Monitor
+from driftline.sql.scans import Scan, ScanTable
+
+CACHE_TABLE = "drift_reference_cache"
+# `content` is an Arrow stream in base64, so an engine needs no type but text.
+CACHE_COLUMNS = dict.fromkeys(["monitor", "table_name", "scan_key", "content"], "text")
+
+
+class CacheEntry(NamedTuple):
+    """A scan that the cache holds for `monitor`. Any monitor whose scan has the same key reads it."""
+
+    monitor: str
+    table_name: str
+    key: str
+
+
+@dataclass(frozen=True)
+class CachedScan:
+    """A scan of this run, whether its rows came from the cache or from the reference."""
+
+    entry: CacheEntry
+    scan: Scan
+    rows: pa.Table
+
+
+def create_entry(engine_version: str, table: ScanTable[Any], scan: Scan, monitor: Monitor) -> CacheEntry:
+    """Return the entry of a monitor's scan."""
+    # reference_id stands for the relation, whose SQL changes when a file is converted again.
+    select = scan.select.replace(monitor.reference.select, monitor.totals.reference_id)
+    key = hash_text(repr([engine_version, table.column_types, select, scan.exposures]), 32)
+    return CacheEntry(monitor.name, table.name, key)
+
+
+def decode_rows(content: str) -> pa.Table:
+    """Return the rows in an entry's `content`."""
+    return pa.ipc.open_stream(base64.b64decode(content)).read_all()
+
+
+def _encode_rows(rows: pa.Table) -> str:
+    sink = pa.BufferOutputStream()
+    with pa.ipc.new_stream(sink, rows.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
+        writer.write_table(rows)
+    return base64.b64encode(sink.getvalue()).decode()
+
+
+class ReferenceCache:
+    """Nothing is written until the privacy rule has judged the rows."""
+
+    def __init__(self, engine: Engine, table: Table, exists: bool) -> None:
+        self.engine, self.table, self._exists = engine, table, exists
+        rows = engine.fetch_values(f"select monitor, table_name, scan_key from {table}") if exists else []
+        self._entries = {CacheEntry(*row) for row in rows}
+        self.used_scans: list[CachedScan] = []
+
+    def fetch_rows(self, keys: Collection[str]) -> dict[str, pa.Table]:
+        """Return the rows of those keys that the cache has."""
+        if not (stored := sorted({entry.key for entry in self._entries if entry.key in keys})):
+            return {}
+        condition = self.engine.dialect.render_is_in("scan_key", stored)
+        rows = self.engine.fetch_values(f"select scan_key, content from {self.table} where {condition}")
+        return {key: decode_rows(content) for key, content in rows}
+
+    def retain_monitors(self, is_retained: Callable[[str], bool]) -> None:
+        """Delete the entries of the monitors whose names fail `is_retained`."""
+        self._delete_entries({entry for entry in self._entries if not is_retained(entry.monitor)})
+
+    def store_scans(
+        self, monitor_names: Collection[str], get_rows: Mapping[CacheEntry, Callable[[], pa.Table]]
+    ) -> None:
+        """Make `get_rows` the entries of these monitors, in each table that this run has scanned for them."""
+        scanned = {each.entry[:2] for each in self.used_scans if each.entry.monitor in monitor_names}
+        self._delete_entries({each for each in self._entries if each[:2] in scanned and each not in get_rows})
+        stored_keys = {entry.key for entry in self._entries}
+        new_entries = {entry.key: entry for entry in get_rows if entry.key not in stored_keys}
+        for batch in self._batch_contents(
+            (entry, _encode_rows(get_rows[entry]())) for entry in new_entries.values()
+        ):
+            self._insert_entries(batch)
+        self.used_scans.clear()
+
+    def _batch_contents(self, contents: Iterable[tuple[CacheEntry, str]]) -> Iterator[dict[CacheEntry, str]]:
+        """Divide entries among statements. One that is too long for a statement is not cached."""
+        batch: dict[CacheEntry, str] = {}
+        for entry, content in contents:
+            if len(content) <= self.engine.max_literal_length:
+                if len(content) + sum(map(len, batch.values())) > self.engine.max_literal_length:
+                    yield batch
+                    batch = {}
+                batch[entry] = content
+        if batch:
+            yield batch
+
+    def _insert_entries(self, contents: Mapping[CacheEntry, str]) -> None:
+        engine, quote = self.engine, self.engine.dialect.quote_literal
+        if not self._exists:
+            engine.create_table(self.table, CACHE_COLUMNS)
+            self._exists = True
+        selects = (
+            f"select {', '.join(map(quote, entry))}, {engine.hide_sql(quote(content))}"
+            for entry, content in contents.items()
+        )
+        engine.replace_rows(self.table, list(CACHE_COLUMNS), " union all ".join(selects), "false")
+        self._entries |= contents.keys()
+
+    def _delete_entries(self, entries: set[CacheEntry]) -> None:
+        """No key is stored twice."""
+        if entries:
+            condition = self.engine.dialect.render_is_in("scan_key", sorted(entry.key for entry in entries))
+            select = self.engine.dialect.select_empty(CACHE_COLUMNS)
+            self.engine.rewrite_rows(self.table, list(CACHE_COLUMNS), select, condition)
+            self._entries -= entries
