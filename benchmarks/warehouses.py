@@ -27,6 +27,13 @@ POSTGRES_TYPES = {
 }
 
 
+def find_free_port() -> str:
+    """Return a port on loopback that no server listens on."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return str(probe.getsockname()[1])
+
+
 @contextmanager
 def start_postgres(**settings: str) -> Iterator[dict[str, str]]:
     """Start a cluster on a free port and yield its variables. Under root, it runs as the user `postgres`."""
@@ -35,7 +42,7 @@ def start_postgres(**settings: str) -> Iterator[dict[str, str]]:
         raise SystemExit("PostgreSQL's server is not installed. On Debian: apt-get install postgresql")
     user = "postgres" if os.geteuid() == 0 else None
     password = secrets.token_hex()
-    with TemporaryDirectory(prefix="driftline-postgres-") as directory, socket.socket() as probe:
+    with TemporaryDirectory(prefix="driftline-postgres-") as directory:
 
         def run_program(program: str, *arguments: str) -> None:
             command = [str(Path(initdb).resolve().with_name(program)), "--pgdata", "data", *arguments]
@@ -57,9 +64,7 @@ def start_postgres(**settings: str) -> Iterator[dict[str, str]]:
             "UTF8",
             "--no-locale",
         )
-        probe.bind(("127.0.0.1", 0))
-        port = str(probe.getsockname()[1])
-        probe.close()
+        port = find_free_port()
         settings |= {"listen_addresses": "127.0.0.1", "port": port, "unix_socket_directories": ""}
         with open(Path(directory, "data", "postgresql.conf"), "a") as file:
             file.writelines(f"{name} = '{value}'\n" for name, value in settings.items())
@@ -74,6 +79,53 @@ def start_postgres(**settings: str) -> Iterator[dict[str, str]]:
             }
         finally:
             run_program("pg_ctl", "stop", "--mode", "immediate")
+
+
+@contextmanager
+def start_pgbouncer(server: dict[str, str]) -> Iterator[str]:
+    """Start PgBouncer before the server with these variables, and yield its port.
+
+    It pools by transaction, and has one session for all clients.
+    """
+    program = shutil.which("pgbouncer", path=os.pathsep.join([*os.get_exec_path(), "/usr/sbin"]))
+    if program is None:
+        raise SystemExit("PgBouncer is not installed. On Debian: apt-get install pgbouncer")
+    user, port = "postgres" if os.geteuid() == 0 else None, find_free_port()
+    with TemporaryDirectory(prefix="driftline-pgbouncer-") as directory:
+        if user:
+            shutil.chown(directory, user)
+        Path(directory, "users").write_text(f'"{server["PGUSER"]}" "{server["PGPASSWORD"]}"\n')
+        Path(directory, "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={server['PGPORT']}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = scram-sha-256\nauth_file = users\npool_mode = transaction\ndefault_pool_size = 1\n"
+            "log_connections = 0\nlog_disconnections = 0\n"
+        )
+        with subprocess.Popen(
+            [program, "pgbouncer.ini"], cwd=directory, user=user, stderr=subprocess.PIPE, text=True
+        ) as process:
+            try:
+                if not any("process up" in line for line in process.stderr or ()):
+                    raise SystemExit("PgBouncer did not start.")
+                yield port
+            finally:
+                process.kill()
+
+
+@contextmanager
+def log_postgres_statements() -> Iterator[list[str]]:
+    """Yield a list that, on exit, has each query that new sessions sent meanwhile, from the server's log."""
+    read_log = "select pg_read_file(current_setting('data_directory') || '/../server.log')"
+    statements: list[str] = []
+    with open_postgres_cursor() as cursor:
+        cursor.execute(f"alter role current_user set log_statement = 'all'; {read_log}")
+        [(earlier_log,)] = cursor.fetchall()
+        cursor.connection.commit()
+        try:
+            yield statements
+        finally:
+            cursor.execute(f"alter role current_user reset log_statement; {read_log}")
+            statements += cursor.fetchall()[0][0][len(earlier_log) :].split("LOG:  statement: ")[1:]
 
 
 @contextmanager

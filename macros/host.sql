@@ -38,7 +38,9 @@
     `values` replaces some of them with expressions. -#}
 {% macro select_stored(report_name, rows="true", columns=[], values={}) %}
     {% do return(
-        driftline.get_host().enter_model().select_stored(report_name, rows, columns, values) if execute else ""
+        driftline.get_host().enter_model().select_stored(report_name, rows, columns, values)
+        if execute
+        else ""
     ) %}
 {% endmacro %}
 

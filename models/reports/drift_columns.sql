@@ -25,11 +25,7 @@ select
     role,
     feature_id is not null as is_watched,
     feature_type,
-    case
-        when hides_values
-        then {{ driftline.get_constants().MASKED_COLUMN_SQL }}
-        else reason
-    end as reason,
+    case when hides_values then {{ driftline.get_constants().MASKED_COLUMN_SQL }} else reason end as reason,
     reference_column,
     reference_type,
     production_type,

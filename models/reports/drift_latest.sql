@@ -21,11 +21,11 @@
     alert="case healths.health when 'alert' then true when 'unchecked' then null else false end"
 ) %}
 {% if driftline.list_monitors() %}
-select {{ driftline.list_report_columns("summaries", verdicts) }}
-from {{ summaries }} as summaries
-inner join {{ healths }} as healths on healths.monitor = summaries.monitor
-where is_latest and healths.source = 'run'
-union all
+    select {{ driftline.list_report_columns("summaries", verdicts) }}
+    from {{ summaries }} as summaries
+    inner join {{ healths }} as healths on healths.monitor = summaries.monitor
+    where is_latest and healths.source = 'run'
+    union all
 {% endif %}
 {% do verdicts.update(computed_at="stored.computed_at") %}
 select {{ driftline.list_report_columns("stored", verdicts) }}

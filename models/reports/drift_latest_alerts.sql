@@ -2,18 +2,22 @@
 -- depends_on: {{ ref("drift_alerts") }} {{ ref("drift_incidents") }}
 {% set run, findings = driftline.get_run(), ref("int_drift__findings") %}
 {% if driftline.list_monitors() %}
-select {{ driftline.list_report_columns("alerts", {"first_seen_at": "coalesce(stored.first_seen_at, alerts.window_end)"}) }}
-from {{ findings }} as alerts
-left join
-    ({{ driftline.select_stored("drift_alerts") }}) as stored
-    on stored.monitor = alerts.monitor
-    and stored.window_end = alerts.window_end
-    {%- for column in ("feature", "segment_column", "segment_value", "kind") %}
-        and stored.{{ column }} is not distinct from alerts.{{ column }}
-    {%- endfor %}
-where alerts.kind is not null and is_latest and monitor_id in ({{ driftline.list_monitor_ids() }})
-{% else %}
-select {{ driftline.list_report_columns() }} where false
+    select
+        {{
+            driftline.list_report_columns(
+                "alerts", {"first_seen_at": "coalesce(stored.first_seen_at, alerts.window_end)"}
+            )
+        }}
+    from {{ findings }} as alerts
+    left join
+        ({{ driftline.select_stored("drift_alerts") }}) as stored
+        on stored.monitor = alerts.monitor
+        and stored.window_end = alerts.window_end
+        {%- for column in ("feature", "segment_column", "segment_value", "kind") %}
+            and stored.{{ column }} is not distinct from alerts.{{ column }}
+        {%- endfor %}
+    where alerts.kind is not null and is_latest and monitor_id in ({{ driftline.list_monitor_ids() }})
+{% else %} select {{ driftline.list_report_columns() }} where false
 {% endif %}
 {% for row in (run.list_failure_alerts() if run else []) %}
     union all

@@ -25,7 +25,14 @@ with
         from {{ ref("int_drift__performance") }}
         where segment_id = {{ driftline.get_constants().WHOLE_TABLE }} and feature is null
         union all by name
-        select monitor_id, window_id, role || '_drift' as metric, drift_score as realized_value, note, drift_detected, alert
+        select
+            monitor_id,
+            window_id,
+            role || '_drift' as metric,
+            drift_score as realized_value,
+            note,
+            drift_detected,
+            alert
         from {{ ref("int_drift__verdicts") }}
         where role in ('prediction', 'target')
     ),

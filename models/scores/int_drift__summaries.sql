@@ -11,7 +11,17 @@ with
             min(status) as first_status,
             max(case when status = 'too_few_rows' then status end) as too_few,
             string_agg(
-                concat('{"feature": ', to_json(feature), ', "drift_score": ', drift_score, ', "stattest": "', stattest, '"}'), ', ' order by feature
+                concat(
+                    '{"feature": ',
+                    to_json(feature),
+                    ', "drift_score": ',
+                    drift_score,
+                    ', "stattest": "',
+                    stattest,
+                    '"}'
+                ),
+                ', '
+                order by feature
             ) filter (where drift_detected) as drifted_features
         from {{ ref("int_drift__verdicts") }}
         where segment_id = {{ constants.WHOLE_TABLE }} and role = 'feature'

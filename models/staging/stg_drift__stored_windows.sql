@@ -13,7 +13,14 @@ with
             max(computed_at) as computed_at,
             bool_or(is_rebuild) as is_rebuild,
             list(feature) filter (where feature is not null) as absent_features
-        from ({{ driftline.select_stored("drift_features", columns=feature_columns, values={"feature": absent_feature}) }})
+        from
+            (
+                {{
+                    driftline.select_stored(
+                        "drift_features", columns=feature_columns, values={"feature": absent_feature}
+                    )
+                }}
+            )
         group by monitor, window_end
     ),
 
@@ -25,7 +32,14 @@ with
 
     provisional_flags as (
         select monitor, window_end, bool_or(is_provisional) as is_provisional
-        from ({{ driftline.select_stored("drift_performance", columns=["monitor", "window_end", "is_provisional"]) }}) as stored
+        from
+            (
+                {{
+                    driftline.select_stored(
+                        "drift_performance", columns=["monitor", "window_end", "is_provisional"]
+                    )
+                }}
+            ) as stored
         group by monitor, window_end
     )
 

@@ -24,7 +24,9 @@ with
             high,
             row_count,
             cast(
-                sum(row_count) over (partition by feature_id, baseline_id order by cell rows unbounded preceding) as bigint
+                sum(row_count) over (
+                    partition by feature_id, baseline_id order by cell rows unbounded preceding
+                ) as bigint
             ) as rows_through,
             cast(sum(row_count) over (partition by feature_id, baseline_id) as bigint) as all_rows
         from {{ ref("int_drift__baseline_cells") }}
@@ -47,7 +49,9 @@ select
         coalesce(
             min(
                 case
-                    when {{ constants.DECILE_COUNT }} * (2 * rows_through - row_count) >= 2 * {{ k }} * all_rows
+                    when
+                        {{ constants.DECILE_COUNT }} * (2 * rows_through - row_count)
+                        >= 2 * {{ k }} * all_rows
                     then cell
                     when {{ constants.DECILE_COUNT }} * rows_through >= {{ k }} * all_rows
                     then cell + 1

@@ -77,7 +77,7 @@ def test_an_unchanged_reference_is_not_summarised_again(dbt_project, monitors):
     for as_of in ("2024-03-02", "2024-03-03"):
         dbt_project.run(monitors, as_of=as_of)
         files = (
-            next(dbt_project.path.glob(f"target/run/**/int_drift__reference_{name}.sql"))
+            next(dbt_project.path.glob(f"target/run/**/int_drift__reference_{name}.py"))
             for name in ("cells", "sample")
         )
         scan_counts.append([file.read_text().count('"m_r"') for file in files])

@@ -13,7 +13,7 @@ from project import HISTORY_TABLES, KEYS, assert_same_reports
 pytestmark = pytest.mark.slow
 
 WORK_MODELS = (
-    "monitors reference_totals windows reference_sample features reference_cells adversarial signals"
+    "monitors windows reference_sample features reference_cells shown_categories adversarial signals"
 )
 
 

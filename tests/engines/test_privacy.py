@@ -2,16 +2,22 @@
 
 from daily_logs import run_after
 from hosted import HostedProject
-from personal_data import MARKED_COLUMNS, MARKS, draw_people, has_scaled_number, make_marked_monitor
+from personal_data import (
+    CACHE,
+    MARKED_COLUMNS,
+    MARKS,
+    draw_people,
+    format_cache,
+    has_scaled_number,
+    make_marked_monitor,
+)
 
-from driftline.embedded.package import load_models
+from driftline.reporting.tables import REPORT_TABLES
 
 
 def read_tables(project):
-    return {
-        name: str(project.execute(f"select * from {model.table.schema}.{name}"))
-        for name, model in load_models("memory").items()
-    }
+    texts = {name: str(project.execute(f"select * from main_drift.{name}")) for name in REPORT_TABLES}
+    return texts | {CACHE: format_cache(project.execute(f"select table_name, content from {CACHE}"))}
 
 
 def test_masked_and_redacted_values_are_in_no_table_and_no_log(host, tmp_path):
@@ -32,6 +38,6 @@ def test_masked_and_redacted_values_are_in_no_table_and_no_log(host, tmp_path):
     texts = read_tables(project) | {"log": log.read_text()}
     assert [name for name, text in texts.items() if MARKS.search(text.encode())] == []
     assert [name for name, text in texts.items() if has_scaled_number(text, reference["salary"])] == []
-    assert "'shop'" in texts["int_drift__reference_cells"]
+    assert "'shop'" in texts[CACHE]
     after = project.read_report("drift_incidents", "monitor like 'm%'")
     assert set(after["incident_id"]) == set(before.query("monitor != 'people'")["incident_id"])

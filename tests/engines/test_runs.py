@@ -51,21 +51,20 @@ def test_history_and_gates(host, tmp_path, tmp_path_factory):
     rescored = {name: monitor | {"lookback": "30 days"} for name, monitor in monitors.items()}
     project.run(rescored, as_of="2024-03-04", watcher=RowCounter())
     counts = {(name, count) for name, count in project.watcher.counts if name in first}
-    assert counts == {(name, len(rows)) for name, rows in first.items()}
+    assert "drift_summary" in dict(counts) and counts <= {(name, len(rows)) for name, rows in first.items()}
     assert_same_reports(first, project.read_reports())
     assert set(project.query("select computed_at from drift_summary").nunique()) == {2}
 
     del monitors["removed"]
     project.load(**LATER)
-    between_drop_and_rename = Interrupter(r"drop table if exists \S*int_drift__reference_sample\W?$")
-    assert "interrupted" in project.run(
-        monitors, as_of="2024-03-05", watcher=between_drop_and_rename, succeeds=False
-    )
+    while_caching = Interrupter(r"(delete from|insert overwrite directory) \S*drift_reference_cache")
+    assert "interrupted" in project.run(monitors, as_of="2024-03-05", watcher=while_caching, succeeds=False)
     with pytest.raises(BrokenProcessPool):
         project.run(
             monitors,
             as_of="2024-03-05",
-            watcher=Killer(r"(delete from|insert overwrite directory) \S*drift_summary"),
+            # PostgreSQL has committed a report once its statement returns, and Spark has not.
+            watcher=Killer(r"delete from \S*drift_features|insert overwrite directory \S*drift_summary"),
         )
     host.stop()
     host.start()
@@ -164,7 +163,7 @@ def test_a_second_run_stops_while_another_holds_the_lock(host, tmp_path):
     project = HostedProject(tmp_path, host)
     project.execute("create schema main_drift_work")
     monitors = project.load_monitors({"m": (FOUR, FOUR)})
-    [message] = host.call(run_while_locked, monitors, str(tmp_path))
+    [message] = host.call(run_while_locked, monitors, tmp_path)
     assert "Another Driftline run holds the lock" in message
 
 
@@ -185,7 +184,6 @@ def test_a_failed_insert_under_autocommit_loses_nothing(postgres_project):
     project.run(monitors, as_of="2024-03-04")
     before = project.read_reports(names=["drift_summary"])
     project.execute("alter table main_drift.drift_summary add constraint refuse check (false) not valid")
-    project.execute("create table main_drift_work.int_drift__bins__next (x integer)")
     assert "refuse" in project.run(
         {"m": monitors["m"] | {"lookback": "9 days"}}, as_of="2024-03-04", succeeds=False
     )

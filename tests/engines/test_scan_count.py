@@ -1,10 +1,14 @@
-"""PostgreSQL reads whole rows, so a run passes over the reference as seldom as it can."""
+"""On PostgreSQL, a run passes over the reference as seldom as it can, and makes few round trips."""
 
+import os
 import time
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 import pytest
+import warehouses
+from feeds import DAILY, get_day
 from hosted import HostedProject
 
 ROW_COUNT = 30_000
@@ -43,3 +47,15 @@ def test_passes_over_the_reference(host, tmp_path):
         index="feature", columns="monitor", values="drift_score"
     )
     assert len(scores) == 8 and scores["counted"].equals(scores["sharing"])
+
+
+@pytest.mark.parametrize("host", ["postgres"], indirect=True)
+def test_round_trips_of_one_new_window(host, tmp_path):
+    project, rng = HostedProject(tmp_path, host), np.random.default_rng(0)
+    production = draw_rows(rng).assign(day=[get_day(1), get_day(2)] * (ROW_COUNT // 2))
+    monitors = project.load_monitors({"m": (draw_rows(rng), production)}, **DAILY)
+    project.run(monitors, as_of="2024-03-02")
+    with patch.dict(os.environ, host.environment), warehouses.log_postgres_statements() as statements:
+        project.run(monitors, as_of="2024-03-03")
+    assert project.read_report("drift_runs")["window_count"].tolist() == [1, 1]
+    assert 20 < len(statements) <= 60

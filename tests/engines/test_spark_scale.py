@@ -1,12 +1,11 @@
 """On Spark, raw rows stay where they lie: seen in the plans, and in what travels at two sizes."""
 
-import json
 import re
 
 import pytest
 import spark_events
 import warehouses
-from host_actions import flush_events
+from host_actions import FetchCounter, flush_events
 from hosted import QUICK_SPARK, Host, HostedProject
 
 SIZES = (100_000, 1_000_000)
@@ -54,10 +53,9 @@ def runs(tmp_path_factory):
                 project.execute(f"create table {name} using parquet as {rows}")
             host.call(flush_events)
             plans, tasks = len(spark_events.read_plans(log)), len(spark_events.read_tasks(log))
-            project.run(MONITORS, as_of="2024-03-02")
+            project.run(MONITORS, as_of="2024-03-02", watcher=FetchCounter())
             host.call(flush_events)
-            results = json.loads((project.path / "target/run_results.json").read_text())["results"]
-            fetched = sum(map(int, re.findall(r"fetched (\d+)", str([row["message"] for row in results]))))
+            fetched = project.watcher.row_count
             actual.append(
                 (spark_events.read_plans(log)[plans:], spark_events.read_tasks(log)[tasks:], fetched)
             )

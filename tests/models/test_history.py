@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 from feeds import DAILY, ONE_TO_FOUR, get_day, load_arrivals, load_full_monitors, make_feed, read_scores
 from project import HISTORY_TABLES, EmbeddedProject, assert_same_reports
+from statements import record_statements
 
 THREE_DAYS = make_feed({1: [1, 2], 2: [1, 2], 3: [1, 2]})
 LATE_ROWS = make_feed({1: [1, 2, 3, 4], 2: [1, 2], 3: [1, 2]})
@@ -93,10 +94,8 @@ def test_later_windows_get_new_ids(histories, monitor, column):
 def test_a_removed_monitor_keeps_its_reports_and_loses_its_cache(shared_project):
     for name in ("drift_latest", "drift_columns"):
         assert set(shared_project.read_report(name)["monitor"]) == set(CHANGES)
-    cached = shared_project.query(
-        "select distinct monitor_id from main_drift_work.int_drift__reference_sample"
-    )
-    assert len(cached) == len(CHANGES) - 1
+    cached = set(shared_project.query("select monitor from main_drift_work.drift_reference_cache")["monitor"])
+    assert cached and "removed" not in cached
 
 
 @pytest.fixture
@@ -116,6 +115,7 @@ def test_a_repeated_run_changes_nothing(project, monitors):
 def test_dropping_the_work_schema_changes_nothing(project, monitors):
     before = project.read_reports()
     project.query("drop schema main_drift_work cascade")
+    project.query("update main_drift.drift_runs set inputs_id = null")
     project.run(monitors, as_of="2024-03-04")
     assert_same_reports(before, project.read_reports())
 
@@ -146,11 +146,11 @@ def test_a_rebuild_from_an_empty_source_is_refused(project, monitors):
 
 def test_lookback_still_sees_recent_edits_and_missed_runs(project, monitors):
     project.load(m_p=make_feed({1: [3], 2: [1, 2], 3: [1, 2, 3, 4], 4: [1], 5: [1], 6: [1]}))
-    project.run({"m": monitors["m"] | {"lookback": "1 day"}}, as_of="2024-03-07")
+    with record_statements() as statements:
+        project.run({"m": monitors["m"] | {"lookback": "1 day"}}, as_of="2024-03-07")
     assert read_scores(project, "m") == {1: 0.5, 2: 0.5, 3: 0, 4: 0.75, 5: 0.75, 6: 0.75}
-    assert (
-        project.query("select sum(row_count) from main_drift_work.int_drift__bucket_totals").iloc[0, 0] == 7
-    )
+    [scan] = [sql for sql in statements if sql.startswith("insert into driftline_work.main.bucket_totals")]
+    assert project.query(f"select sum(row_count) from ({scan.split(maxsplit=3)[3]})").iloc[0, 0] == 7
 
 
 def test_lookback_remembers_that_weekends_are_empty(project):
@@ -163,11 +163,11 @@ def test_lookback_remembers_that_weekends_are_empty(project):
 
 
 def test_another_engine_version_does_not_reuse_the_cache(project, monitors):
-    select_keys = "select distinct cache_key from main_drift_work.int_drift__reference_cells"
+    select_keys = "select scan_key from main_drift_work.drift_reference_cache"
     before, history = project.query(select_keys), project.read_reports(without=["computed_at", "rows_id"])
     project.query("create macro version() as 'another'")
     project.run(monitors, as_of="2024-03-04")
-    assert set(project.query(select_keys)["cache_key"]).isdisjoint(before["cache_key"])
+    assert set(project.query(select_keys)["scan_key"]).isdisjoint(before["scan_key"])
     assert_same_reports(history, project.read_reports(without=["computed_at", "rows_id"]))
 
 

@@ -7,11 +7,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from daily_logs import TIMED, make_log, run_after
-from personal_data import MARKS, draw_people, find_marked_tables, has_scaled_number, read_table_texts
+from personal_data import (
+    CACHE,
+    MARKS,
+    draw_people,
+    find_marked_tables,
+    has_scaled_number,
+    read_table_texts,
+)
 from project import KEYS, assert_same_reports
 from scipy.stats import ks_2samp
 
 from driftline.reporting.tables import REPORT_TABLES
+from driftline.runtime.reference_cache import decode_rows
 
 REFERENCE, PRODUCTION = draw_people(1), draw_people(2, has_emails_in_coupons=True)
 MASKED = [
@@ -57,12 +65,13 @@ def test_no_table_holds_a_masked_number_at_any_scale(shared_project):
     assert [name for name, text in texts.items() if has_scaled_number(text, numbers)] == []
 
 
-def test_the_cache_keeps_the_cells_of_the_other_features(reports, shared_project):
-    cached = shared_project.query(
-        """select distinct feature from main_drift_work.int_drift__reference_cells
-        join main_drift_work.int_drift__features using (feature_id)"""
-    )
-    assert "hometown" in set(cached["feature"]) and set(cached["feature"]) & set(MASKED) == {"hometown"}
+@pytest.mark.usefixtures("reports")
+def test_the_cache_keeps_the_cells_of_the_other_features_and_no_sample(shared_project):
+    entries = shared_project.query(f"select table_name, content from {CACHE}")
+    assert set(entries["table_name"]) == {"int_drift__reference_cells"}
+    cells = pd.concat(decode_rows(content).to_pandas() for content in entries["content"])
+    assert set(cells["category"].dropna()) >= set(REFERENCE["plan"])
+    assert set(cells["category"].dropna()).isdisjoint(REFERENCE[MASKED].astype(str).to_numpy().ravel())
 
 
 def test_drift_columns_says_what_is_masked(reports):
@@ -174,6 +183,7 @@ def test_a_word_a_class_label_and_a_version_are_masked(project):
     )
 
     project.query("drop schema main_drift_work cascade")
+    project.query("update main_drift.drift_runs set inputs_id = null")
     project.run(monitors)
     assert project.read_report("drift_latest")["monitor"].tolist() == names
 
@@ -228,8 +238,8 @@ def test_a_run_that_stops_early_leaves_no_masked_value(project):
     monitors = project.load_monitors({"m": (REFERENCE, PRODUCTION)}, adversarial=False)
     with pytest.raises(KeyboardInterrupt):
         project.run(monitors, report_progress=stop_run)
-    assert "main_drift_work.int_drift__reference_sample" in (texts := read_table_texts(project))
-    assert not MARKS.search("".join(texts.values()).encode())
+    assert project.query("from duckdb_databases() where database_name = 'driftline_work'").empty
+    assert not MARKS.search("".join(read_table_texts(project).values()).encode())
 
 
 def test_identifiers_and_free_text_never_reach_a_report(project):

@@ -9,6 +9,7 @@ from feeds import get_day
 import driftline
 from driftline.cli.main import main
 from driftline.runtime import progress
+from driftline.sql import parts
 
 REFERENCE = pd.DataFrame({"x": np.arange(200.0), "y": np.arange(200) % 7 + 2})
 PRODUCTION = pd.concat([REFERENCE.assign(day=get_day(number)) for number in (1, 2)])
@@ -24,6 +25,8 @@ def test_a_line_is_logged_only_after_the_interval(monkeypatch):
 
 def test_the_api_logs_progress(monkeypatch, caplog):
     monkeypatch.setattr(progress, "LOG_INTERVAL_SECONDS", 0)
+    monkeypatch.setattr(parts, "FEATURES_PER_RESCAN", 1)
+    monkeypatch.setattr(parts, "FEATURES_PER_SCAN", 1)
     with caplog.at_level(logging.INFO, "driftline"):
         driftline.compare(REFERENCE, PRODUCTION, time_column="day", window="1 day")
     assert {"production: classifying window 2 of 2", "int_drift__reference_cells: scan 1 of 2"} < set(

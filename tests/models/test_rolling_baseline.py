@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from project import HISTORY_TABLES, EmbeddedProject, assert_same_reports
 from scipy import stats
+from statements import record_statements
 
 pytestmark = pytest.mark.slow
 
@@ -174,13 +175,8 @@ def test_retention_and_a_dropped_column_leave_the_history(project, change):
     assert project.read_report("drift_latest")["alert"].item() == ("drop" in change)
 
 
-def test_a_backfill_reads_the_log_as_often_as_one_window(project, monkeypatch):
-    from driftline.engines.duckdb import DuckDBConnection
-
-    statements, execute = [], DuckDBConnection.execute
-    monkeypatch.setattr(
-        DuckDBConnection, "execute", lambda self, sql: statements.append(sql) or execute(self, sql)
-    )
+def test_a_backfill_reads_the_log_as_often_as_one_window(project):
     monitors = load_logs(project, {"m": (FEATURES[["at", "items", "shop"]], {})})
-    project.run(monitors, as_of=AS_OF)
-    assert 3 <= sum(statement.count('"m_p"') for statement in statements) <= 6
+    with record_statements() as statements:
+        project.run(monitors, as_of=AS_OF)
+    assert 3 <= sum(sql.count('"m_p"') for sql in statements if " as scan (" in sql) <= 6

@@ -1,14 +1,11 @@
 """Monitors with one reference share its scans, and get the results that each would get alone."""
 
-from unittest.mock import create_autospec
-
 import numpy as np
 import pandas as pd
 import pytest
 from feeds import get_day
 from project import EmbeddedProject, assert_same_reports
-
-from driftline.engines.duckdb import DuckDBConnection
+from statements import record_statements
 
 pytestmark = pytest.mark.ci
 
@@ -48,17 +45,15 @@ def test_sharing_changes_no_report(project, tables, tmp_path):
     assert_same_reports(separate.read_reports(), project.read_reports())
 
 
-def test_a_second_monitor_adds_no_hash_sample_or_cell_scan(tables, tmp_path, monkeypatch):
-    execute = create_autospec(DuckDBConnection.execute, side_effect=DuckDBConnection.execute)
-    monkeypatch.setattr(DuckDBConnection, "execute", execute)
-
+def test_a_second_monitor_adds_no_hash_sample_or_cell_scan(tables, tmp_path):
     def count_scans(*names):
-        execute.reset_mock()
         project = EmbeddedProject(tmp_path)
         project.load(**tables)
-        project.run({name: MONITORS[name] for name in names}, as_of=AS_OF)
-        inserts = [call.args[1] for call in execute.call_args_list if call.args[1].startswith("insert into")]
-        return sum("int_drift__reference_" in sql.split()[2] for sql in inserts)
+        with record_statements() as statements:
+            project.run({name: MONITORS[name] for name in names}, as_of=AS_OF)
+        return sum(
+            " as scan (" in sql and '"training"' in sql and "open_cells" not in sql for sql in statements
+        )
 
     assert 3 <= count_scans("east") == count_scans("east", "west") < count_scans("east", "filtered")
 

@@ -1,10 +1,14 @@
 """Seeded properties: every score against scipy or pandas, through the real models."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 from scipy.spatial.distance import jensenshannon
+
+from driftline.steps import ks_tests
 
 SIZES = {
     "tiny": (7, 5),
@@ -138,5 +142,7 @@ def test_tight_clusters_are_cut_into_deciles(results):
 def test_hundreds_of_tight_clusters_open_few_values(project):
     rng = np.random.default_rng(2)
     sides = tuple({"x": rng.integers(0, 300, 100_000) * 1e3 + rng.random(100_000) * 1e-5} for _ in range(2))
-    project.run(project.load_monitors({"m": sides}, adversarial=False))
-    assert len(project.query("from main_drift_work.int_drift__cell_values")) < 5000
+    with patch.object(ks_tests, "define_inner_gaps", wraps=ks_tests.define_inner_gaps) as spy:
+        project.run(project.load_monitors({"m": sides}, adversarial=False))
+    [cells], values = spy.call_args.args[0].values(), np.concatenate([side["x"] for side in sides])
+    assert 0 < sum(((values >= cell.low) & (values <= cell.high)).sum() for cell in cells) < 5000

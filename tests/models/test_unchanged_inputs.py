@@ -48,7 +48,7 @@ def run_changes(project, can_skip):
         project.load(**{table: rows for table, rows in sides.items() if rows is not None})
         monitors[name] |= settings
     if not can_skip:
-        project.query("drop schema main_drift_work cascade")
+        project.query("update main_drift.drift_runs set inputs_id = null")
     project.run(monitors, as_of="2024-03-04 08:00")
     return project
 

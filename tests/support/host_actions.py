@@ -17,8 +17,20 @@ class RowCounter:
     counts: set = field(default_factory=set)
 
     def observe_statement(self, sql):
-        if write := re.match(r"(?:delete|insert|alter|drop)[^\n]*?main_drift\b.*?[./\"](drift_[a-z_]+)", sql):
+        if write := re.search(
+            r"(?m)^(?:delete|insert|alter|drop)[^\n]*?main_drift\b.*?[./\"](drift_[a-z_]+)", sql
+        ):
             self.counts.add((write[1], execute(f"select count(*) from main_drift.{write[1]}")[0][0]))
+
+
+@dataclass
+class FetchCounter:
+    """Counts the rows that the engine has sent to the workspace."""
+
+    row_count: int = 0
+
+    def observe_statement(self, sql):
+        pass
 
 
 @dataclass
@@ -26,7 +38,7 @@ class Killer:
     pattern: str
 
     def observe_statement(self, sql):
-        if re.match(self.pattern, sql):
+        if re.search(self.pattern, sql):
             os.killpg(0, signal.SIGKILL)
 
 
@@ -35,7 +47,7 @@ class Interrupter:
     pattern: str
 
     def observe_statement(self, sql):
-        if re.match(self.pattern, sql):
+        if re.search(self.pattern, sql):
             raise RuntimeError("interrupted")
 
 
@@ -43,24 +55,27 @@ def set_variable(name, value):
     os.environ[name] = value
 
 
+def call_with_engine(project_directory, check):
+    """Inside the host: call `check` with an engine on the project's target, and a table in `main_drift`."""
+    from driftline.reporting.dbt_profile import find_project_reports
+
+    with find_project_reports(project_directory, None, None, None).open_engine(is_writable=True) as (
+        engine,
+        table,
+    ):
+        check(engine, table.rename("checked"))
+
+
 def run_while_locked(monitors, path):
     """Inside the host: take the lock as another run would, and return what a run then says."""
-    from dbt.adapters.factory import get_adapter_by_type
     from dbt.cli.main import dbtRunner
 
-    from dbt_driftline.connections import create_engine, hold_run_lock
-    from driftline.engines.base import Table
+    from driftline.reporting.dbt_profile import find_project_reports
 
-    arguments = ["--vars", json.dumps({"drift_monitors": monitors}), "--project-dir", path]
-    dbtRunner().invoke(["parse", *arguments])
-    adapter = get_adapter_by_type(os.environ["DBT_TARGET"])
-    # dbt would close this adapter's connections when the next invocation starts.
-    adapter.cleanup_connections = lambda: None
-    engine = create_engine(adapter.connections, lambda _: None)
-    with hold_run_lock(
-        adapter, engine, Table(None, "main_drift_work", "", "main_drift_work", engine.dialect)
-    ):
-        results = dbtRunner().invoke(["run", *arguments]).result
+    arguments = ["run", "--vars", json.dumps({"drift_monitors": monitors}), "--project-dir", str(path)]
+    location = find_project_reports(path, None, None, "main_drift_work")
+    with location.open_engine(is_writable=True) as (engine, table), engine.hold_lock(table):
+        results = dbtRunner().invoke(arguments).result
     return [result.message for result in results if result.status != "skipped"]
 
 

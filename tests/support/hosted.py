@@ -123,10 +123,10 @@ def execute(sql):
 
 
 def _enter_host(environment, directory):
-    from driftline.engines import spark_lease
+    from driftline.engines import lease
 
     # A killed run's lease would otherwise take half a minute to expire.
-    spark_lease.EXPIRY_SECONDS = 2 * spark_lease.HEARTBEAT_SECONDS
+    lease.EXPIRY_SECONDS = 2 * lease.HEARTBEAT_SECONDS
     os.setsid()
     os.environ.update(environment)
     os.chdir(directory)
@@ -147,18 +147,24 @@ def _load_files(files):
 def _run_command(arguments, directory, log, watcher):
     from dbt.cli.main import dbtRunner
 
-    from dbt_driftline.connections import AdapterConnection
     from driftline.cli.main import main
+    from driftline.engines.remote import RemoteEngine
 
-    send_statement = AdapterConnection.send_statement
+    send_statement, fetch = RemoteEngine.send_statement, RemoteEngine.fetch
 
-    def send_watched_statement(connection, sql):
-        cursor = send_statement(connection, sql)
+    def send_watched_statement(engine, connection, sql):
+        cursor = send_statement(engine, connection, sql)
         if watcher:
             watcher.observe_statement(sql.strip())
         return cursor
 
-    watching = patch.object(AdapterConnection, "send_statement", send_watched_statement)
+    def fetch_counted(engine, sql):
+        rows = fetch(engine, sql)
+        if hasattr(watcher, "row_count"):
+            watcher.row_count += len(rows)
+        return rows
+
+    watching = patch.multiple(RemoteEngine, send_statement=send_watched_statement, fetch=fetch_counted)
     with (
         watching,
         chdir(directory),

@@ -6,7 +6,11 @@ import numpy as np
 import pandas as pd
 from daily_logs import TIMED, change_days, make_log, scale_values
 
+from driftline.reporting.tables import REPORT_TABLES
+from driftline.runtime.reference_cache import decode_rows
+
 # Every personal text has one of the first two marks. Numbers have the third as their leading digits.
+CACHE = "main_drift_work.drift_reference_cache"
 MARKS = re.compile(
     rb"zqx|kowalcz|411177\d{6}|4\.11177\d*e\+?\d|555-01\d\d|10\.77\.77\.|078-05-", re.IGNORECASE
 )
@@ -82,21 +86,30 @@ def make_marked_monitor():
     return make_marked_log(-9, 0, 1), pd.concat([production, unreferenced]), settings
 
 
+def format_cache(entries):
+    """Return the decoded rows of the reference cache as text, from its table names and contents."""
+    return "\n".join(f"{name} {decode_rows(content).to_pydict()}" for name, content in entries)
+
+
 def read_table_texts(project):
-    """Return the text of every report and work table, by its name."""
+    """Return the text of every table outside `main`, by its name. The reference cache is decoded."""
     tables = project.query(
         "select schema_name || '.' || table_name as name from duckdb_tables() where schema_name <> 'main'"
     )
-    return {
+    texts = {
         name: "\n".join(project.query(f"select cast(t as text) as line from {name} as t")["line"])
         for name in tables["name"]
     }
+    if CACHE in texts:
+        entries = project.query(f"select monitor, table_name, content from {CACHE}")
+        texts[CACHE] = "\n".join([*entries.pop("monitor"), format_cache(entries.to_numpy())])
+    return texts
 
 
 def find_marked_tables(project):
-    """Return the report and work tables that hold a mark."""
+    """Return the tables that hold a mark."""
     texts = read_table_texts(project)
-    assert len(texts) > 40
+    assert len(texts) >= len(REPORT_TABLES)
     return [name for name, text in texts.items() if MARKS.search(text.encode())]
 
 

@@ -20,7 +20,7 @@ PROBE_INTERVAL_SECONDS = 3 * 86_400
 
 @dataclass(frozen=True)
 class OffsetSlots:
-    """Slots of `seconds` from 1970, each with at most one transition, so SQL finds an offset without a search.
+    """Slots of `seconds` from 1970, each with at most one transition, so SQL needs no search.
 
     Slot i starts with `offsets[i]`, and has `offsets[i + 1]` from the Unix time `changes[i]`.
     """

@@ -162,7 +162,7 @@ class Engine(ABC):
             "drop table drift_rewritten",
         )
 
-    def _record_statement(self, sql: str) -> None:
+    def record_statement(self, sql: str) -> None:
         self.statement_count += 1
         self.driver.record_sql(sql)
 

@@ -187,7 +187,7 @@ class Dialect:
         return f"select *, {number} as copy_number from ({select}) as copies"
 
     def select_with_group_key(self, select: str, expression: str, name: str) -> str:
-        """Return the rows with `expression` as the column `name`, from which the caller derives few groups."""
+        """Return the rows with `expression` as the column `name`, from which few groups are derived."""
         return f"select *, {expression} as {name} from ({select}) as keyed_rows"
 
     def select_unpivoted(self, source: str, names: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

@@ -106,7 +106,7 @@ class DuckDBEngine(Engine):
 
     @contextmanager
     def _guard_statement(self, sql: str) -> Iterator[None]:
-        self._record_statement(sql)
+        self.record_statement(sql)
         try:
             yield
         except duckdb.Error as error:

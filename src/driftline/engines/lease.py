@@ -29,7 +29,7 @@ class LeaseStore(Protocol):
     """An engine's operations on the lease in `table`."""
 
     def claim_lease(self, table: Table, state: LeaseState, expired: LeaseState | None) -> LeaseState | None:
-        """Store `state` if the lease is free or is `expired`, and return the state that the lease then has."""
+        """Store `state` if the lease is free or is `expired`, and return the lease's state."""
 
     def renew_lease(self, table: Table, state: LeaseState) -> None:
         """Store `state` if its owner holds the lease."""
@@ -54,7 +54,7 @@ class Lease:
 
     @contextmanager
     def hold(self) -> Iterator[None]:
-        """Take the lease, after waiting for a dead owner's to expire. Raise EngineError if the owner lives."""
+        """Take the lease, once a dead owner's has expired. Raise EngineError if the owner is alive."""
         self._acquire()
         finished = threading.Event()
         thread = threading.Thread(target=copy_context().run, args=[self._renew_until, finished], daemon=True)

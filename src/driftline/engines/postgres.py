@@ -234,7 +234,7 @@ class PostgresEngine(RemoteEngine):
         self.fetch_values(f"delete from {table} where owner = '{owner}' returning 1")
 
     def _quote_schema(self, table: Table) -> str:
-        """Return the literal that names a table's schema. PostgreSQL would truncate a name that is too long."""
+        """Return the literal that names a table's schema. PostgreSQL would truncate a long name."""
         if len(table.schema.encode()) > MAX_IDENTIFIER_BYTES:
             raise SettingsError(
                 f"The schema name {table.schema} is longer than PostgreSQL's limit of {MAX_IDENTIFIER_BYTES} "

@@ -32,7 +32,6 @@ class RemoteEngine(Engine, LeaseStore):
     def __init__(self, driver: Driver, project_directory: Path | None = None) -> None:
         super().__init__(driver, project_directory)
         self.lease: Lease | None = None
-        self.fetched_row_count = 0
         self._idle_connections: deque[Any] = deque()
         self._busy_connections: set[Any] = set()
 
@@ -58,9 +57,7 @@ class RemoteEngine(Engine, LeaseStore):
 
     def fetch(self, sql: str) -> pa.Table:
         with self._open_connection() as connection:
-            rows = read_cursor(self._send_query(connection, sql), self.driver.get_type_name)
-        self.fetched_row_count += len(rows)
-        return rows
+            return read_cursor(self._send_query(connection, sql), self.driver.get_type_name)
 
     def fetch_values(self, sql: str) -> list[tuple[Any, ...]]:
         with self._open_connection() as connection:
@@ -72,7 +69,7 @@ class RemoteEngine(Engine, LeaseStore):
 
     def send_statement(self, connection: Any, sql: str) -> Any:
         """Log a statement, send it in one round trip, and return its cursor."""
-        self._record_statement(sql)
+        self.record_statement(sql)
         cursor = connection.cursor()
         cursor.execute(self._hidden_sql.reveal_parts(self.driver.annotate_sql(sql)))
         return cursor

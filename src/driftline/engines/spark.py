@@ -68,7 +68,8 @@ class SparkDialect(Dialect):
 
     def render_parsed_number(self, text: str) -> str:
         # Java reads 7d and 7f as 7.
-        return f"case when not {self.render_match(text, '(?i)[0-9.][df] *$')} then try_cast({text} as double) end"
+        has_suffix = self.render_match(text, "(?i)[0-9.][df] *$")
+        return f"case when not {has_suffix} then try_cast({text} as double) end"
 
     def render_number_text(self, number: str) -> str:
         text = f"regexp_replace(cast({number} as string), '([.]0)?E', 'e+')"
@@ -105,7 +106,8 @@ class SparkDialect(Dialect):
         # Spark reads an offset only after seconds.
         text = f"regexp_replace({column.sql}, '([T ][0-9]+:[0-9]+)(?=[ ZU+-])', '$1:00')"
         return f"""case
-            when {self.render_match(column.sql, ISO_LOCAL_PATTERN)} then try_cast({column.sql} as timestamp_ntz)
+            when {self.render_match(column.sql, ISO_LOCAL_PATTERN)}
+            then try_cast({column.sql} as timestamp_ntz)
             when {self.render_match(column.sql, ISO_ZONED_PATTERN)}
             then {convert_instant(f"try_cast({text} as timestamp)")}
         end"""
@@ -120,7 +122,8 @@ class SparkDialect(Dialect):
         # A window would bring all copies of a row to one task, and a table of a few flags is nothing but
         # copies. So they are counted in place, and then distributed again in blocks.
         last_copy = f"least(first_copy + {COPIES_PER_BLOCK - 1}, copy_count)"
-        return f"""select * except (copy_count, first_copy), explode(sequence(first_copy, {last_copy})) as copy_number
+        return f"""select * except (copy_count, first_copy),
+                explode(sequence(first_copy, {last_copy})) as copy_number
             from (
                 select /*+ repartition(row_hash, first_copy) */
                     *, explode(sequence(1, copy_count, {COPIES_PER_BLOCK})) as first_copy

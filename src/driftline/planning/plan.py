@@ -387,7 +387,7 @@ class Monitor(MonitorSources):
 
     @cached_property
     def relabelled_ends(self) -> set[int]:
-        """The ends of the stored windows whose scores stay, while their verdicts on the model are replaced."""
+        """The ends of the stored windows whose scores stay, while their model verdicts are replaced."""
         return {update.end for update in self.window_updates if update.updates_metrics}
 
     @property

@@ -55,7 +55,8 @@ def _select_contract(run: Run, model: Model, dialect: Dialect, compiled_sql: str
     is_written = (
         "true" if model.meta.get("replaces") == "table" else dialect.render_is_in("report.monitor", names)
     )
-    return f"select {model.render_columns(dialect, values, 'report')} from ({compiled_sql}\n) as report where {is_written}"
+    columns = model.render_columns(dialect, values, "report")
+    return f"select {columns} from ({compiled_sql}\n) as report where {is_written}"
 
 
 def _has_changes(run: Run, model: Model, has_rows: bool, is_replaced: str) -> bool:

@@ -1,4 +1,4 @@
-"""Keeps the rows of the reference's scans in the user's engine, so that an unchanged one is not read again."""
+"""Keeps the results of the reference's scans in the user's engine, so that they need not run again."""
 
 import base64
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping

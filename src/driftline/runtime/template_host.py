@@ -15,7 +15,7 @@ from driftline.sql.weights import select_weights
 
 
 class TemplateHost:
-    """Serves one model, whose SQL is DuckDB's. One that is only being compiled, or has no work, sees no run."""
+    """Serves one model. One that is only being compiled, or that has no work, sees no run."""
 
     constants: ModuleType = constants
     dialect = DUCKDB

@@ -110,7 +110,8 @@ class CellCounter:
         ]
         if not continuous:
             return f"""select {", ".join(keys)}, cast(null as bigint) as cell, {self.no_text} as category,
-                    {self.no_number} as low, {self.no_number} as high, count(*) as row_count, 0 as outside_count
+                    {self.no_number} as low, {self.no_number} as high,
+                    count(*) as row_count, 0 as outside_count
                 from ({parts.select}) as parts
                 group by {", ".join(keys)}"""
         has_categories = any(feature.has_categories(self.side) for feature in continuous)
@@ -138,12 +139,14 @@ class CellCounter:
         )
         keys = "".join(f"{name}, " for name in parts.varying_keys)
         totals = "low, high, row_count, outside_count"
-        return f"""select {keys}cell, category, min(coalesce(low, value)) as low, max(coalesce(high, value)) as high,
+        return f"""select {keys}cell, category,
+                min(coalesce(low, value)) as low, max(coalesce(high, value)) as high,
                 sum(row_count) as row_count,
                 sum(case when {choose_for_discrete(self._render_is_outside, "false")}
                     then row_count else outside_count end) as outside_count
             from (
-                select {keys}{totals}, value, category, {choose_for_discrete(self._render_cell, "cell")} as cell
+                select {keys}{totals}, value, category,
+                    {choose_for_discrete(self._render_cell, "cell")} as cell
                 from (
                     select {keys}{totals}, cell,
                         {choose_for_discrete(self._render_value, self.no_number)} as value,

@@ -70,7 +70,7 @@ type OpenCells = Mapping[int, Sequence[OpenCell]]
 
 
 def cover_cells(cells: Sequence[OpenCell]) -> list[tuple[float, float]]:
-    """Return at most MAX_RANGE_COUNT ranges that hold all values of `cells`, and omit the most other cells."""
+    """Return at most MAX_RANGE_COUNT ranges that hold all values of `cells`, and few other cells."""
     ordered = sorted(cells, key=lambda each: each.cell)
     steps = np.diff([each.cell for each in ordered])
     cuts = sorted(int(index) + 1 for index in np.argsort(steps)[1 - MAX_RANGE_COUNT :] if steps[index] > 1)

@@ -56,7 +56,9 @@ def _select_outcomes(engine: Engine, monitor: Monitor, task: ModelTask, side: Si
         columns[name] = engine.hide_sql(literal) if is_personal else literal
     read = monitor.list_columns(Role.PREDICTION, Role.TARGET, Role.PROBABILITY, Role.SEGMENT)
     return f"""select *, {_render_items({"is_labelled": "actual is not null", **task.derived_sql})}
-        from (select bucket, {_render_items(columns)} from ({rows.select_columns(read)}) as side_rows) as encoded
+        from (
+            select bucket, {_render_items(columns)} from ({rows.select_columns(read)}) as side_rows
+        ) as encoded
         where abs(predicted) < {MAX_MAGNITUDE}"""
 
 
@@ -80,7 +82,9 @@ def _select_sums(dialect: Dialect, task: ModelTask, is_reference: bool, segment_
     sums = dialect.render_double_array([f"sum({name})" for name in task.terms_sql])
     values = {name: name for name in keys} | {"is_reference": str(is_reference), "sums": sums}
     return f"""select {_render_row(dialect, values)}
-        from (select {segment_id} as segment_id, bucket, is_labelled, {_render_items(terms)} from outcomes) as terms
+        from (
+            select {segment_id} as segment_id, bucket, is_labelled, {_render_items(terms)} from outcomes
+        ) as terms
         group by {", ".join(keys)}"""
 
 
@@ -109,6 +113,10 @@ def _select_scored_rows(
 
 def _select_aucs(dialect: Dialect, scored_rows: str, is_reference: bool, has_windows: bool) -> str:
     """Return the exact ROC AUC, with ties as a half, and average precision, averaged over the curves."""
+    positives, negatives = (
+        dialect.render_cast(f"count(case when {each} then 1 end)", "double")
+        for each in ("is_positive", "not is_positive")
+    )
     in_band = f"over (partition by {CURVE_KEY}, band order by score desc)"
     over_bands = f"over (partition by {CURVE_KEY} order by band desc)"
     values = {"is_reference": str(is_reference), "segment_id": "segment_id", "is_labelled": "true"}
@@ -120,8 +128,7 @@ def _select_aucs(dialect: Dialect, scored_rows: str, is_reference: bool, has_win
     return f"""select {_render_row(dialect, values)} from (
             with scores as (
                 select {CURVE_KEY}, score, floor({BAND_COUNT} * score / (1 + abs(score))) as band,
-                    {dialect.render_cast("count(case when is_positive then 1 end)", "double")} as positives,
-                    {dialect.render_cast("count(case when not is_positive then 1 end)", "double")} as negatives
+                    {positives} as positives, {negatives} as negatives
                 from ({scored_rows}) as scored_rows
                 where abs(score) < {MAX_MAGNITUDE}
                 group by {CURVE_KEY}, score

@@ -18,7 +18,7 @@ KEY_NAMES = ("column_index", "segment_id", "bucket")
 
 @dataclass(frozen=True)
 class Parts:
-    """`select` has a row for each row of a side and each of some parts, with the keys that vary among them."""
+    """`select` has each row of a side once for each of some parts, with the keys that vary."""
 
     select: str
     features: Sequence[Feature]

@@ -45,7 +45,7 @@ class SideRows:
         return f"{select}\nwhere {' or '.join(conditions)}" if conditions else select
 
     def render_row_hash(self, columns: Iterable[Column]) -> str:
-        """Return a hash of a row's time and columns. The hash of a text or an embedding covers its measures."""
+        """Return a hash of a row's time and columns. A text's or an embedding's hash covers its measures."""
         read = (each for each in columns if self.side.get_source(each) and not each.measure)
         return self.dialect.render_hash(["seconds", *(f"c{column.index}" for column in read)])
 

@@ -24,10 +24,10 @@ def _select_hashed_rows(rows: SideRows, extra: Sequence[str]) -> str:
 
 
 def _select_draws(dialect: Dialect, rated_rows: str) -> str:
-    """Return rows sampled at their `rate`, each with a uniform `draw` below it, so a smaller sample is a prefix.
+    """Return rows sampled at their `rate`, each with a uniform `draw` below it.
 
-    Equal rows share a hash and would be taken all or none. So `copies` times too many are taken by hash, and
-    then thinned copy by copy.
+    A smaller sample is therefore a prefix. Equal rows share a hash and would be taken all or none, so
+    `copies` times too many are taken by hash, and then thinned copy by copy.
     """
     hash_range = dialect.render_double(HASH_RANGE)
     candidates = f"select * from ({rated_rows}) as rated_rows where row_hash < rate * copies * {hash_range}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from driftline.engines.base import Engine
 from driftline.engines.dialects import Dialect
 from driftline.planning.plan import Feature, MonitorSources
+from driftline.privacy.rule import Exposure
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Scan:
 
     select: str
     # The indexes of the columns that it summarises, with what may be shown of each.
-    exposures: tuple[tuple[int, str], ...] = ()
+    exposures: tuple[tuple[int, Exposure], ...] = ()
 
     @classmethod
     def for_features(cls, select: str, features: Iterable[Feature]) -> Scan:

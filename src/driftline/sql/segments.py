@@ -17,10 +17,11 @@ def _list_scans(render_alias: Callable[[str], str], engine: Engine, monitor: Mon
             rows = SideRows(engine.dialect, monitor, side)
             values = rows.get_values(column)
             label = values.render_category()
+            label = render_alias(label) if monitor.privacy.is_redacted(column.name) else label
+            raw_values = f"select distinct {values.raw} from ({rows.select_columns([column])}) as side_rows"
             selects.append(
-                f"""select {values.render_segment_id()} as segment_id,
-                    {render_alias(label) if monitor.privacy.is_redacted(column.name) else label} as segment_value
-                from (select distinct {values.raw} from ({rows.select_columns([column])}) as side_rows) as raw_values"""
+                f"""select {values.render_segment_id()} as segment_id, {label} as segment_value
+                from ({raw_values}) as raw_values"""
             )
         yield Scan(
             f"""select distinct segment_id, {engine.dialect.quote_literal(column.name)}, segment_value

@@ -22,6 +22,7 @@ def select_weights(engine: Engine, monitor: Monitor, weighting: Weighting) -> st
     if monitor.privacy.is_redacted(weighting.id_column.name):
         row_id = f"'value ' || {dialect.render_cast(f'row_number() over (order by {row_id})', 'text')}"
     ratio = _render_density_ratio(dialect, weighting)
+    ratio = engine.hide_sql(ratio) if monitor.personal_indexes else ratio
     values = {
         each.index: rows.get_values(each).render_sampled_value()
         for each in (*weighting.columns, weighting.key)
@@ -30,9 +31,10 @@ def select_weights(engine: Engine, monitor: Monitor, weighting: Weighting) -> st
             select {row_id} as id, {", ".join(f"{sql} as v{index}" for index, sql in values.items())}
             from ({rows.select_columns(monitor.columns)}) as side_rows
         ),
-        ratios as (select id, {engine.hide_sql(ratio) if monitor.personal_indexes else ratio} as weight from encoded),
+        ratios as (select id, {ratio} as weight from encoded),
         totals as (
-            select avg(weight) as mean_weight, sum(weight) * sum(weight) / sum(weight * weight) as effective_sample_size
+            select avg(weight) as mean_weight,
+                sum(weight) * sum(weight) / sum(weight * weight) as effective_sample_size
             from ratios
         )
         select {dialect.quote_literal(monitor.name)} as monitor, id, weight / mean_weight as weight,

@@ -122,7 +122,8 @@ class EvidenceReader:
         # The verdicts on the prediction and the target are stored as metrics.
         is_unchecked = f"status <> 'ok' and {self.dialect.render_is_in('feature', sorted(features))}"
         metrics = self._select_stored(self.tables.stored_performance)
-        select = f"""select monitor, window_end, feature from {self._select_stored(self.tables.stored_features, is_unchecked)}
+        select = f"""select monitor, window_end, feature
+            from {self._select_stored(self.tables.stored_features, is_unchecked)}
             union all
             select metrics.monitor, window_end, column_name from {metrics} as metrics
             inner join {self._select_stored(self.tables.stored_columns)} as outcomes

@@ -13,7 +13,7 @@ from driftline.sql.samples import REFERENCE_SAMPLE
 
 
 def store_reference_scans(run: Run, shown_cells: Mapping[int, Collection[int]]) -> None:
-    """Update the cache. `shown_cells` has, by feature id, the cells whose text the reference alone may show."""
+    """Update the cache. `shown_cells` has, by feature id, the cells whose text it may keep."""
     monitors = {monitor.name: monitor for monitor in run.monitors}
     kept = {
         each.entry: partial(_mask_categories, run, monitor, each, shown_cells)
@@ -34,15 +34,17 @@ def _may_keep(monitor: Monitor, cached: CachedScan) -> bool:
 def _mask_categories(
     run: Run, monitor: Monitor, cached: CachedScan, shown_cells: Mapping[int, Collection[int]]
 ) -> pa.Table:
-    indexes = dict(cached.scan.exposures)
-    is_masked = " or ".join(
-        f"(column_index = {each.column.index} and cell not in ({', '.join(map(str, [-1, *shown_cells.get(each.feature_id, ())]))}))"
+    kept_cells = {
+        each.column.index: list(shown_cells.get(each.feature_id, ()))
         for each in monitor.features
-        if each.has_masked_reference_text and each.column.index in indexes
-    )
-    if not is_masked:
+        if each.has_masked_reference_text and each.column.index in dict(cached.scan.exposures)
+    }
+    if not kept_cells:
         return cached.rows
+    is_masked = " or ".join(
+        f"(column_index = {index} and cell not in {cells})" for index, cells in kept_cells.items()
+    )
     with run.workspace.open_rows(cached.rows) as select:
         return run.workspace.engine.fetch(
-            f"select * replace (case when {is_masked} then null else category end as category) from ({select})"
+            f"select * replace (if({is_masked}, null, category) as category) from ({select})"
         )

@@ -21,7 +21,7 @@ from driftline.readers.source import Source
 def test_sql_and_python_give_the_same_local_time(timezone):
     instants = np.random.default_rng(0).integers(TABLE_START, TABLE_END, 2000).tolist()
     instants += [each + shift for each in compute_offset_table(timezone).transitions for shift in (-1, 0)]
-    local_time = DUCKDB.render_local_time("make_timestamp(seconds * 1000000)", "seconds", timezone)
+    local_time = DUCKDB.render_local_time("make_timestamp(seconds * 1000000)", timezone)
     rows = duckdb.connect().execute(
         f"select epoch({local_time}) from unnest(?::bigint[]) as instants(seconds)", [instants]
     )
