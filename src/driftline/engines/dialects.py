@@ -103,6 +103,10 @@ class Dialect:
         """Return a double rounded to four bytes, or NULL if it is too large."""
         return f"try_cast({number} as float)"
 
+    def render_sign(self, number: str) -> str:
+        """Return -1, 0 or 1, and 0 for NaN."""
+        return f"sign({number})"
+
     def render_hash(self, expressions: Sequence[str]) -> str:
         """Return a hash of the values, as a bigint from 0 up to HASH_RANGE."""
         return f"cast(hash(hash({', '.join(expressions)})) >> 12 as bigint)"

@@ -62,6 +62,9 @@ class SparkDialect(Dialect):
     def render_float32(self, number: str) -> str:
         return f"case when abs({number}) < 3.4028235e38 then cast({number} as float) end"
 
+    def render_sign(self, number: str) -> str:
+        return f"sign(nanvl({number}, 0d))"
+
     def render_hash(self, expressions: Sequence[str]) -> str:
         # xxhash64 skips a NULL, so (1, NULL) would equal (NULL, 1) without a separator after each value.
         return f"shiftrightunsigned(xxhash64({', true, '.join(expressions)}), 12)"

@@ -9,7 +9,7 @@ from functools import partial
 
 from driftline.engines.base import Engine
 from driftline.planning.plan import Feature, Monitor, Side
-from driftline.sql.grid import render_cell_index, render_is_in_ranges
+from driftline.sql.grid import NAN_CELL, render_cell_index, render_is_in_ranges
 from driftline.sql.parts import Parts, batch_features, select_parts
 from driftline.sql.scans import Scan, ScanTable
 from driftline.sql.values import ColumnValues
@@ -69,7 +69,9 @@ class CellCounter:
     def _render_value(self, feature: Feature) -> str:
         values = ColumnValues(self.engine.dialect, feature.column, self.side)
         return (
-            values.render_number() if feature.type.is_ordered else values.render_code(self.side.is_production)
+            values.render_number(keeps_nan=True)
+            if feature.type.is_ordered
+            else values.render_code(self.side.is_production)
         )
 
     def _render_category(self, feature: Feature) -> str | None:
@@ -97,8 +99,16 @@ class CellCounter:
         label = parts.choose_by_feature(
             lambda each: self.no_text if each.is_masked and not each.type.is_ordered else None, "category"
         )
-        return f"""select {parts.render_keys()}, cast(cell as bigint), {label}, low, high,
-                cast(row_count as bigint), cast(outside_count as bigint)
+        # NaN is missing. A category's cell is a hash, and can be as large as that of NaN.
+        is_nan = parts.choose_by_feature(
+            lambda each: f"cell >= {NAN_CELL}" if each.type.is_ordered else None, "false"
+        )
+        cell, low, high = (
+            f"case when {is_nan} then null else {name} end"
+            for name in ("cast(cell as bigint)", "low", "high")
+        )
+        return f"""select {parts.render_keys()}, {cell}, {label}, {low}, {high}, cast(row_count as bigint),
+                cast(case when {is_nan} then 0 else outside_count end as bigint)
             from ({counted}) as cells"""
 
     def _select_counted(self, parts: Parts) -> str:

@@ -10,6 +10,8 @@ from driftline.planning.plan import Feature
 # The distance of infinity in cells, which is beyond that of any finite value. The index is a 4-byte integer,
 # which engines group by faster than a double.
 INFINITE_DISTANCE = 1e9
+# The index of NaN is at least this. DuckDB would take half as long again if NaN were first turned into NULL.
+NAN_CELL = 2_000_000_000
 
 
 def render_cell_index(engine: Engine, feature: Feature) -> str:
@@ -17,15 +19,16 @@ def render_cell_index(engine: Engine, feature: Feature) -> str:
 
     Cells widen with the distance from the reference's centre, so any range fits, and none spans zero.
     """
-    grid, render_double = feature.grid, engine.dialect.render_double
+    grid, render_double, render_sign = feature.grid, engine.dialect.render_double, engine.dialect.render_sign
     assert grid
     offset, scale = f"value - {render_double(grid.centre)}", render_double(grid.scale)
     distance = f"{grid.resolution} * (ln({scale} + abs({offset})) - ln({scale}))"
-    coarse_cell = f"sign({offset}) * ceil(least({distance}, {render_double(INFINITE_DISTANCE)}))"
-    cell = f"{coarse_cell} + sign(value)"
+    coarse_cell = f"{render_sign(offset)} * ceil(least({distance}, {render_double(INFINITE_DISTANCE)}))"
+    cell = f"{coarse_cell} + {render_sign('value')}"
     if grid.clusters:
         cell += f" + {_render_cuts_below(engine.dialect, grid.clusters, coarse_cell)}"
-    return _hide_if_personal(engine, feature, f"cast({cell} as integer)")
+    is_nan = f"cast(value = {engine.dialect.render_cast("'NaN'", 'double')} as integer)"
+    return _hide_if_personal(engine, feature, f"cast({cell} as integer) + {is_nan} * {NAN_CELL}")
 
 
 def render_is_in_ranges(

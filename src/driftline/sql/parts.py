@@ -109,5 +109,7 @@ def select_parts(
     )
     if dialect.unpivots_features:
         source = f"select * from ({source}) as side_rows where {prefilter}"
-    hint = dialect.get_cte_hint(side.should_rescan(len(monitor.features)))
+    # The measures of a text or an embedding would each read all of it again.
+    has_measures = sum(feature.column.measure is not None for feature, _ in terms) > 1
+    hint = dialect.get_cte_hint(side.should_rescan(len(monitor.features)) and not has_measures)
     return f"with source_rows as {hint} ({source})\n" + "\nunion all\n".join(selects)

@@ -40,7 +40,7 @@ class ColumnValues:
     def render_number(self, keeps_nan: bool = False) -> str:
         """Return the value as a double. NaN and text that is not a number are NULL.
 
-        A caller that filters on a range may keep NaN, which is faster and lies above every range.
+        Keeping NaN is faster. It lies above every range, and has a cell of its own.
         """
         dialect, source = self.dialect, self.source
         if not source or source.is_number:
