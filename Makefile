@@ -42,11 +42,11 @@ test-all:
 test-slow: $(VENV)/installed-engines
 	@$(UV_INDEX_SETTING) $(PYTEST) -m slow $(ALL_TESTS)
 
-# Starts PostgreSQL and Spark on loopback. It needs PostgreSQL's server and Java 17 or later.
+# Starts PostgreSQL and Spark on loopback. It needs PostgreSQL's server, PgBouncer and Java 17 or later.
 test-engines: $(VENV)/installed-engines
 	$(PYTEST) tests/engines
 
-# Prints the tables of docs/performance.md. It needs what test-engines needs, and Python 3.11 to 3.13.
+# Prints the tables of docs/performance.md. It needs what test-engines needs.
 benchmark: $(VENV)/installed-engines
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/growth.py

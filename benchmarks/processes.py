@@ -26,6 +26,8 @@ class Measurement:
     errors: dict[str, float] = field(default_factory=dict)
     # On PostgreSQL and Spark: the reference's rows that were read, as a multiple of its size.
     passes: float = 0
+    # On PostgreSQL: the queries that the server received, dbt's own included.
+    round_trips: int = 0
 
     @property
     def finished(self) -> bool:

@@ -55,6 +55,7 @@ class Result:
             else "",
             "Peak memory": f"{bound}{self.median('gigabytes'):.2f} GB",
             "Passes": f"{self.median('passes'):g}" if self.median("passes") else "",
+            "Round trips": f"{self.median('round_trips'):g}" if self.median("round_trips") else "",
             "Runs": str(len(seconds)),
         }
 

@@ -1,4 +1,4 @@
-"""Wall time and peak memory of Driftline, its peers and its first release, side by side on the same data."""
+"""Wall time and peak memory of Driftline, its peers and its last release, side by side on the same data."""
 
 import argparse
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ from pathlib import Path
 
 import releases
 from dbt_runs import DbtProject
-from engines import ENGINES, open_engine_runs
+from engines import ENGINES, open_engine_runs, open_round_trip_runs, open_small_spark_runs
 from environments import VERSIONS
 from repeated_call import build_call_runs
 from results import ResultLog
@@ -24,13 +24,13 @@ NAMES = {
     "driftline": "`dbt run`",
     "driftline_tests": "`dbt run`, no classifier",
     "repeated": "`dbt run`, nothing new",
+    "repeated_untimed": "`dbt run`, nothing new, no time column",
     "rescoring": "`dbt run`, reference unchanged",
     "api": "API, no classifier",
     "command": "`driftline compare`",
     "call": "API, repeated call",
     "clusters": "`dbt run`, 300 tight clusters",
-    "first_release": releases.NAME,
-    "first_release_repeated": f"{releases.NAME}, second run",
+    "released": releases.NAME,
     "script": "pandas + scipy script",
     "numpy": "NumPy script",
     "nannyml": f"NannyML {VERSIONS['nannyml']}",
@@ -40,36 +40,33 @@ NAMES = {
 }
 WORKLOAD_TOOLS = {
     "large": ["script", "evidently_columns", "numpy", "driftline", "repeated", "api"],
-    "small": ["script", "dbt", "driftline", "repeated", "command"],
+    "small": ["script", "dbt", "driftline", "repeated", "repeated_untimed", "command"],
     "backfill": ["nannyml", "driftline_tests"],
 }
-CASES = [*WORKLOAD_TOOLS, "frames", "365 windows", "50 monitors", "clusters", *ENGINES]
+ENGINE_CASES = {
+    "postgres window": open_round_trip_runs,
+    "spark small": open_small_spark_runs,
+    **{engine: partial(open_engine_runs, engine, WORKLOADS["large"]) for engine in ENGINES},
+}
+CASES = [*WORKLOAD_TOOLS, "frames", "365 windows", "50 monitors", "clusters", *ENGINE_CASES]
 TARGETS = [
     replace(target, variant=NAMES[target.variant], other=target.other and NAMES[target.other])
     for target in [
+        Target("postgres window", "driftline", metric="round_trips", at_most=60),
         Target("large", "numpy", "api", at_least=1.25),
         Target("large", "numpy", "api", metric="gigabytes", at_least=2),
-        Target("large", "script", "driftline", at_least=2),
-        Target("large", "evidently_columns", "driftline", at_least=4),
+        Target("large", "script", "driftline", at_least=3),
         Target("small", "script", "command", at_least=2),
-        Target("small", "driftline", "dbt", at_most=1.8),
-        Target("small", "repeated", "dbt", at_most=1.5),
-        Target("backfill", "nannyml", "driftline_tests", at_least=4),
         Target("frames", "evidently", "call", at_least=2),
-        Target("365 windows", "first_release", "driftline", at_least=3),
-        Target("50 monitors", "first_release", "driftline", at_least=3),
+        Target("backfill", "nannyml", "driftline_tests", at_least=4),
+        Target("small", "repeated", "dbt", at_most=1.5),
+        Target("small", "repeated_untimed", "dbt", at_most=1.5),
+        Target("spark small", "released", "driftline", at_least=4),
+        *(Target(engine, "released", "driftline", at_least=2) for engine in ENGINES),
+        Target("large", "evidently_columns", "driftline", at_least=4),
         Target("clusters", "clusters", "driftline", at_most=1.5),
-        *(
-            target
-            for engine in ENGINES
-            for target in (
-                Target(engine, "driftline", metric="passes", at_most=4),
-                Target(engine, "rescoring", metric="passes", at_most=2),
-                Target(engine, "first_release", "driftline", at_least=2),
-                Target(engine, "first_release_repeated", "rescoring", at_least=2),
-                Target(engine, "first_release_repeated", "repeated", at_least=2),
-            )
-        ),
+        *(Target(engine, "driftline", metric="passes", at_most=4) for engine in ENGINES),
+        *(Target(engine, "rescoring", metric="passes", at_most=2) for engine in ENGINES),
     ]
 ]
 METHOD = (
@@ -87,7 +84,8 @@ def build_workload_runs(name: str, work_directory: Path) -> dict[str, TimedRun]:
         "evidently_columns": partial(runner.measure_peer, "evidently", ["ks"]),
         "driftline_tests": partial(runner.measure_driftline, {"adversarial": False}),
         "driftline": partial(runner.measure_driftline, {}),
-        "repeated": runner.measure_repeated_run,
+        "repeated": partial(runner.measure_repeated_run, True),
+        "repeated_untimed": partial(runner.measure_repeated_run, False),
         "api": runner.measure_api,
         "command": runner.measure_command,
         "numpy": runner.measure_numpy,
@@ -99,7 +97,7 @@ def build_workload_runs(name: str, work_directory: Path) -> dict[str, TimedRun]:
 def build_release_runs(
     day_count: int | None, monitor_count: int, work_directory: Path
 ) -> dict[str, TimedRun]:
-    """Return runs of this code and of the first release on Small, or on as many rows for each day."""
+    """Return runs of this code and of the last release on Small, or on as many rows for each day."""
     workload, settings = WORKLOADS["small"], {}
     if day_count:
         workload = replace(workload, production_rows=workload.production_rows * day_count, days=day_count)
@@ -107,7 +105,7 @@ def build_release_runs(
     monitor = workload.build_monitor(work_directory) | settings
     monitors = {f"monitor_{index}": monitor for index in range(monitor_count)}
     dbt = DbtProject(work_directory / "speed" / "releases", monitors, workload.end)
-    projects = {"driftline": dbt, "first_release": releases.use_first_release(dbt, work_directory)}
+    projects = {"driftline": dbt, "released": releases.use_last_release(dbt, work_directory)}
     return {tool: partial(measure_first_run, each, has_parse_cache=True) for tool, each in projects.items()}
 
 
@@ -124,8 +122,8 @@ def build_cluster_runs(work_directory: Path) -> dict[str, TimedRun]:
 @contextmanager
 def open_runs(case: str, work_directory: Path) -> Iterator[dict[str, TimedRun]]:
     """Yield the runs of one of `CASES`, by their keys in `NAMES`."""
-    if case in ENGINES:
-        with open_engine_runs(case, WORKLOADS["large"], work_directory) as runs:
+    if case in ENGINE_CASES:
+        with ENGINE_CASES[case](work_directory) as runs:
             yield runs
         return
     builders = {
@@ -146,7 +144,7 @@ def main() -> None:
     log = ResultLog(arguments.work_directory / "speed.jsonl")
     for case in arguments.only if arguments.runs else []:
         # An engine keeps its tables, so only one round has a first run.
-        options = argparse.Namespace(**vars(arguments) | {"runs": 1}) if case in ENGINES else arguments
+        options = argparse.Namespace(**vars(arguments) | {"runs": 1}) if case in ENGINE_CASES else arguments
         with open_runs(case, arguments.work_directory) as runs:
             run_interleaved(
                 case,

@@ -97,10 +97,13 @@ class SpeedRunner:
         """Measure `driftline compare` with default settings."""
         return self.measure_files(Path(sys.executable).with_name("driftline"), ["compare"], timeout)
 
-    def measure_repeated_run(self, timeout: float) -> Measurement:
+    def measure_repeated_run(self, has_time_column: bool, timeout: float) -> Measurement:
         """Measure a `dbt run` that finds nothing new."""
-        monitors = {self.name: self.workload.build_monitor(self.work_directory)}
-        dbt = DbtProject(self.directory / "repeated", monitors, self.workload.end)
+        monitor = self.workload.build_monitor(self.work_directory)
+        if not has_time_column:
+            monitor = {side: monitor[side] for side in ("reference", "production")}
+        directory = self.directory / ("repeated" if has_time_column else "repeated_untimed")
+        dbt = DbtProject(directory, {self.name: monitor}, self.workload.end)
         # An earlier run may have been of other code.
         dbt.build_command("run").run()
         return dbt.build_command("run").measure(timeout)

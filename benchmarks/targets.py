@@ -6,8 +6,13 @@ from typing import Literal
 
 from results import Result, Results
 
-UNITS = {"seconds": " s", "gigabytes": " GB", "passes": ""}
-METRIC_NAMES = {"seconds": "Time", "gigabytes": "Memory", "passes": "Passes over the reference"}
+UNITS = {"seconds": " s", "gigabytes": " GB", "passes": "", "round_trips": ""}
+METRIC_NAMES = {
+    "seconds": "Time",
+    "gigabytes": "Memory",
+    "passes": "Passes over the reference",
+    "round_trips": "Round trips",
+}
 
 
 def get_bounds(result: Result, metric: str) -> tuple[float, float]:
