@@ -255,6 +255,8 @@ def _render_settings(sql: str) -> str:
     """
     has_loop, has_window = (bool(re.search(each, sql)) for each in (r"\bcross join\b", r"\)\s+over\s+\("))
     settings = {
+        # The lease needs each statement to see what other transactions have committed.
+        "transaction_isolation": "'read committed'",
         "timezone": "'UTC'",
         "extra_float_digits": 1,
         "jit": False,
