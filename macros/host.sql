@@ -51,3 +51,13 @@
         driftline.get_host().enter_model().render_report_columns(alias, values) if execute else ""
     ) %}
 {% endmacro %}
+
+{#- The current report's rows that a method of the run lists. -#}
+{% macro select_run_rows(method_name) %}
+    {% set run = driftline.get_run() %}
+    {% do return(
+        driftline.get_host().enter_model().select_rows(run[method_name]() if run else [])
+        if execute
+        else ""
+    ) %}
+{% endmacro %}

@@ -40,5 +40,6 @@ macros:
   - {name: materialization_drift_work_default, config: *hidden}
   - {name: select_and_log_gate_failures, config: *hidden}
   - {name: select_gate_failures, config: *hidden}
+  - {name: select_run_rows, config: *hidden}
   - {name: select_stored, config: *hidden}
   - {name: sum_half_differences, config: *hidden}

@@ -1,9 +1,11 @@
 """One row per monitor and sampled production row: about 5,000 from each time bucket that this run needs."""
 
-from driftline.steps.summaries import sample_production
+from driftline.runtime.scans import run_scans
+from driftline.sql.samples import PRODUCTION_SAMPLE
 
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
     dbt.ref("int_drift__features")
-    return sample_production(session)
+    monitors = [monitor for monitor in session.due_monitors if monitor.needs_production_sample]
+    return run_scans(session, PRODUCTION_SAMPLE, monitors)

@@ -1,9 +1,10 @@
 """One row per feature, segment and cell of the reference: its ECDF or its category counts."""
 
-from driftline.steps.summaries import count_reference_cells
+from driftline.runtime.scans import run_scans
+from driftline.sql.cells import REFERENCE_CELLS
 
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
     dbt.ref("int_drift__features")
-    return count_reference_cells(session)
+    return run_scans(session, REFERENCE_CELLS, session.due_monitors)

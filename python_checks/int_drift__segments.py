@@ -1,9 +1,10 @@
 """One row per monitor and segment, from either side. A segment of a redacted column has an alias."""
 
-from driftline.steps.summaries import scan_segments
+from driftline.runtime.scans import run_scans
+from driftline.sql.segments import define_segments
 
 
 def model(dbt, session):
     dbt.config(materialized="drift_work")
     dbt.ref("int_drift__windows")
-    return scan_segments(session)
+    return run_scans(session, define_segments(session.aliases.render_alias), session.due_monitors)

@@ -4,9 +4,9 @@
 {% endmaterialization %}
 
 {% macro build_model() %}
-    {% set result = driftline.get_host().materialize() %}
-    {% do write(result.statements) %}
+    {% set host = driftline.get_host() %}
+    {% do write(host.materialize()) %}
     {% do store_raw_result(
-        "main", message="OK", code="OK", rows_affected=none, agate_table=result.empty_table
+        "main", message="OK", code="OK", rows_affected=none, agate_table=host.empty_table
     ) %}
 {% endmacro %}

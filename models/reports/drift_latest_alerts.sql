@@ -1,6 +1,6 @@
 -- One row per monitor and alert of the window in drift_latest, or one for the monitor's failure.
 -- depends_on: {{ ref("drift_alerts") }} {{ ref("drift_incidents") }}
-{% set run, findings = driftline.get_run(), ref("int_drift__findings") %}
+{% set findings = ref("int_drift__findings") %}
 {% if driftline.list_monitors() %}
     select
         {{
@@ -17,9 +17,6 @@
             and stored.{{ column }} is not distinct from alerts.{{ column }}
         {%- endfor %}
     where alerts.kind is not null and is_latest and monitor_id in ({{ driftline.list_monitor_ids() }})
-{% else %} select {{ driftline.list_report_columns() }} where false
-{% endif %}
-{% for row in (run.list_failure_alerts() if run else []) %}
     union all
-    select {{ driftline.list_report_columns(values=row) }}
-{% endfor %}
+{% endif %}
+{{ driftline.select_run_rows("list_failure_alerts") }}

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -28,18 +27,6 @@ def _create_empty_table() -> Any:
     from dbt_common.clients.agate_helper import empty_table
 
     return empty_table()  # type: ignore[no-untyped-call]
-
-
-@dataclass(frozen=True)
-class ModelResult:
-    """`statements` is what dbt writes to target/run."""
-
-    statements: str
-
-    @property
-    def empty_table(self) -> Any:
-        """dbt would otherwise create one for each model, which takes 15 ms."""
-        return _create_empty_table()
 
 
 class DbtHost:
@@ -129,11 +116,16 @@ class DbtHost:
                 engine, name, select, incident_table, min_severity, lists_incidents=not is_repeat
             )
 
-    def materialize(self) -> ModelResult:
-        """Build the current model. Without a run, only create it if it is a report that does not exist."""
+    @property
+    def empty_table(self) -> Any:
+        """A model's result for dbt, which would otherwise take 15 ms to create one for each model."""
+        return _create_empty_table()
+
+    def materialize(self) -> str:
+        """Build the current model, and return its statements. Without a run, only create an absent report."""
         with translate_errors():
             self._invocation.materialize(self._context, self.enter_model())
-            return ModelResult(self._invocation.take_statements())
+            return self._invocation.take_statements()
 
     def raise_monitor_errors(self) -> None:
         """Fail the last model if a monitor has failed."""

@@ -427,7 +427,3 @@ class Monitor(MonitorSources):
         """Return the columns by which a scored column is segmented."""
         segments = self.list_columns(Role.SEGMENT) if feature.is_tabular else []
         return [column for column in segments if column.name.lower() != feature.name.lower()]
-
-    def get_feature(self, role: Role) -> Feature | None:
-        """Return the first scored column in `role`."""
-        return next((feature for feature in self.features if feature.column.role == role), None)

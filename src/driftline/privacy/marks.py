@@ -109,7 +109,9 @@ def has_personal_outliers(values: NDArray[np.float64], reference_magnitude: floa
 
     Round numbers and PLACEHOLDER_NUMBERS come from a change of unit or a default, which an alert should name.
     """
-    values = values[np.isfinite(values) & (values >= max(MIN_PERSONAL_NUMBER, 10 * float(reference_magnitude)))]
+    values = values[
+        np.isfinite(values) & (values >= max(MIN_PERSONAL_NUMBER, 10 * float(reference_magnitude)))
+    ]
     return bool(((values % 1 == 0) & (values % 1000 != 0) & ~np.isin(values, PLACEHOLDER_NUMBERS)).any())
 
 

@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 from driftline.config.variables import RunVariables
 from driftline.engines.base import Engine
-from driftline.engines.dialects import DUCKDB
 from driftline.errors import DriftlineError, RunError
 from driftline.findings.alerts import serialize_alert
 from driftline.health.coverage import Coverage
@@ -174,55 +173,28 @@ class Run:
         return rows
 
     def list_outcomes(self) -> Iterator[dict[str, object]]:
-        """Yield the SQL values of each monitor's row in drift_runs."""
-        quote = DUCKDB.quote_literal
-        window_counts = {
-            each.name: sum(window.is_stored for window in each.windows) for each in self.monitors
-        }
-        cost = {
-            "duration_seconds": round(time.monotonic() - self._started_seconds, 3),
-            "statement_count": self.engine.statement_count,
-        }
-        for name, count in (window_counts | dict.fromkeys(self.unchanged, 0)).items():
-            inputs_id = quote(self.inputs_ids[name]) if self.inputs_ids[name] else "null"
-            yield {
-                "monitor": quote(name),
-                "status": "'ok'",
-                "window_count": count,
-                "inputs_id": inputs_id,
-                **cost,
-            }
+        """Yield each monitor's row in drift_runs."""
+        seconds = round(time.monotonic() - self._started_seconds, 3)
+        cost = {"duration_seconds": seconds, "statement_count": self.engine.statement_count}
+        counts = {each.name: sum(window.is_stored for window in each.windows) for each in self.monitors}
+        for name, count in (counts | dict.fromkeys(self.unchanged, 0)).items():
+            inputs_id = self.inputs_ids[name]
+            yield {"monitor": name, "status": "ok", "window_count": count, "inputs_id": inputs_id, **cost}
         for name, error in self.errors.items():
-            yield {
-                "monitor": quote(name),
-                "status": "'error'",
-                "window_count": 0,
-                "error_message": quote(error),
-                **cost,
-            }
+            yield {"monitor": name, "status": "error", "window_count": 0, "error_message": error, **cost}
 
-    def list_redactions(self) -> Iterator[dict[str, str]]:
-        """Yield the SQL values of each row in drift_redactions."""
+    def list_redactions(self) -> Iterator[dict[str, object]]:
+        """Yield each row in drift_redactions."""
         for (monitor, column), computed_at in self.redactions.items():
-            yield {
-                "monitor": DUCKDB.quote_literal(monitor),
-                "column_name": DUCKDB.quote_literal(column),
-                "computed_at": DUCKDB.render_timestamp(computed_at),
-            }
+            yield {"monitor": monitor, "column_name": column, "computed_at": computed_at}
 
-    def list_failure_alerts(self) -> Iterator[dict[str, str]]:
-        """Yield the SQL values of each failed monitor's row in drift_latest_alerts."""
+    def list_failure_alerts(self) -> Iterator[dict[str, object]]:
+        """Yield each failed monitor's row in drift_latest_alerts."""
         for name, error in self.alerting_errors.items():
             alert = create_failure_alert(error)
             text = render_alert(alert)
-            values = {
-                "monitor": name,
-                "kind": alert.kind,
-                "severity": alert.severity,
-                "message": text.message,
-            }
-            values |= {"recommendation": str(text.recommendation), "details": serialize_alert(alert)}
-            yield {column: DUCKDB.quote_literal(value) for column, value in values.items()}
+            row = {"monitor": name, "kind": alert.kind, "severity": alert.severity, "message": text.message}
+            yield {**row, "recommendation": text.recommendation, "details": serialize_alert(alert)}
 
     def raise_errors(self) -> None:
         """Raise RunError if a monitor has failed."""

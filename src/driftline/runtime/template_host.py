@@ -1,6 +1,6 @@
 """What a model's template can ask of Python, through the macros in macros/host.sql."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from types import ModuleType
 from typing import Self
 
@@ -64,6 +64,15 @@ class TemplateHost:
             if monitor.name in run.weightings
         ]
         return "\nunion all\n".join(selects) or run.engine.dialect.select_empty(self.model.column_types)
+
+    def select_rows(self, rows: Iterable[Mapping[str, object]]) -> str:
+        """Return a select of the report's columns with these Python values."""
+        literals = (
+            {name: DUCKDB.quote_literal(each) for name, each in row.items() if each is not None}
+            for row in rows
+        )
+        selects = (f"select {self.render_report_columns(None, values)}" for values in literals)
+        return "\nunion all\n".join(selects) or DUCKDB.select_empty(self.model.column_types)
 
     def render_report_columns(self, alias: str | None, values: Mapping[str, object]) -> str:
         """Return the contract's columns: from `values`, or else from the relation `alias`, or else NULL."""
