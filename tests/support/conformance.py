@@ -87,7 +87,7 @@ def check_hashes_are_uniform_and_depend_on_the_position_of_null(engine, _):
     assert len(set(hashes)) == 2000 and min(hashes) >= 0 and max(hashes) < HASH_RANGE
     assert sum(hashes) / 2000 / HASH_RANGE == pytest.approx(0.5, abs=0.03)
     null = dialect.render_cast("null", "integer")
-    assert len(set(evaluate(engine, dialect.render_hash(["1", null]), dialect.render_hash([null, "1"])))) == 2
+    assert len(set(evaluate(engine, dialect.render_hash(["7", null]), dialect.render_hash([null, "7"])))) == 2
 
 
 def check_text_is_parsed_and_matched(engine, _):
@@ -124,12 +124,16 @@ def check_text_times_are_placed_in_the_zone(engine, _):
 
 def check_tables_are_listed_described_and_extended(engine, table):
     assert not engine.has_table(table)
-    engine.create_table(table, {"name": "text"})
-    engine.add_columns(table, dict(list(COLUMN_TYPES.items())[1:]))
+    # Like every report, the table has a timestamp from the start.
+    engine.create_table(table, COLUMN_TYPES)
+    engine.add_columns(table, {"added": "double"})
     assert engine.list_tables(table) == {table}
-    assert engine.list_columns([table]) == {table: list(COLUMN_TYPES)}
+    assert engine.list_columns([table]) == {table: [*COLUMN_TYPES, "added"]}
     families = [Family.TEXT, Family.INTEGER, Family.INTEGER, Family.DOUBLE, Family.BOOLEAN, Family.TIME]
-    assert [column.family for column in engine.describe(f"select * from {table}")] == families
+    assert [column.family for column in engine.describe(f"select * from {table}")] == [
+        *families,
+        Family.DOUBLE,
+    ]
     engine.drop_tables([table])
     assert engine.list_tables(table) == set()
 
