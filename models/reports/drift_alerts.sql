@@ -10,10 +10,7 @@ with
         union all
         select stored.*
         from {{ ref("stg_drift__stored_alerts") }} as stored
-        left join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor = stored.monitor
-            and windows.window_end = stored.window_end
+        left join {{ ref("int_drift__windows") }} as windows using (monitor, window_end)
         where not (coalesce(updates_metrics, false) and kind = 'performance')
     ),
 
@@ -37,10 +34,7 @@ with
             window_number
             - row_number() over (partition by alerts.monitor, {{ key }} order by alerts.window_end) as episode
         from alerts
-        left join
-            numbered_windows
-            on numbered_windows.monitor = alerts.monitor
-            and numbered_windows.window_end = alerts.window_end
+        left join numbered_windows using (monitor, window_end)
     )
 
 select

@@ -52,9 +52,6 @@ select
     production_share,
     contribution
 from bins
-inner join {{ ref("int_drift__features") }} as features on features.feature_id = bins.feature_id
-inner join
-    {{ ref("int_drift__windows") }} as windows
-    on windows.monitor_id = features.monitor_id
-    and windows.window_id = bins.window_id
+inner join {{ ref("int_drift__features") }} as features using (feature_id)
+inner join {{ ref("int_drift__windows") }} as windows using (monitor_id, window_id)
 where windows.is_stored and windows.reference_rows > 0 and not features.is_content

@@ -2,8 +2,5 @@
 -- depends_on: {{ ref("drift_features") }}
 select windows.monitor, windows.window_start, windows.window_end, drivers.*
 from {{ ref("int_drift__drivers") }} as drivers
-inner join
-    {{ ref("int_drift__windows") }} as windows
-    on windows.monitor_id = drivers.monitor_id
-    and windows.window_id = drivers.window_id
+inner join {{ ref("int_drift__windows") }} as windows using (monitor_id, window_id)
 where windows.is_stored

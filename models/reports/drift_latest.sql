@@ -23,14 +23,14 @@
 {% if driftline.list_monitors() %}
     select {{ driftline.list_report_columns("summaries", verdicts) }}
     from {{ summaries }} as summaries
-    inner join {{ healths }} as healths on healths.monitor = summaries.monitor
+    inner join {{ healths }} as healths using (monitor)
     where is_latest and healths.source = 'run'
     union all
 {% endif %}
 {% do verdicts.update(computed_at="stored.computed_at") %}
 select {{ driftline.list_report_columns("stored", verdicts) }}
 from ({{ driftline.select_stored("drift_latest") }}) as stored
-inner join {{ healths }} as healths on healths.monitor = stored.monitor
+inner join {{ healths }} as healths using (monitor)
 where healths.source = 'stored'
 union all
 {% do verdicts.pop("computed_at") %}

@@ -2,26 +2,7 @@
 -- depends_on: {{ ref("drift_features") }}
 with
     metrics as (
-        select
-            monitor_id,
-            window_id,
-            metric,
-            task,
-            is_task_inferred,
-            reference_value,
-            estimated_value,
-            estimate_low,
-            estimate_high,
-            realized_value,
-            alert_threshold,
-            concept_drift_detected,
-            is_worse,
-            evidence,
-            is_extrapolated,
-            worse_since,
-            severity,
-            note,
-            alert
+        select * exclude (labelled_rows, label_coverage)
         from {{ ref("int_drift__performance") }}
         where segment_id = {{ driftline.get_constants().WHOLE_TABLE }} and feature is null
         union all by name
@@ -47,10 +28,7 @@ with
             {{ driftline.compute_share("windows.labelled_rows", "production_rows") }} as label_coverage,
             metrics.*
         from metrics
-        inner join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor_id = metrics.monitor_id
-            and windows.window_id = metrics.window_id
+        inner join {{ ref("int_drift__windows") }} as windows using (monitor_id, window_id)
         -- The drift of the prediction and of the target needs the old reference, and has no task.
         where is_stored or (updates_metrics and task is not null)
     )
@@ -79,13 +57,6 @@ select
         )
     }}
 from ({{ driftline.select_stored("drift_performance", "updated_windows") }}) as stored
-left join
-    {{ ref("int_drift__windows") }} as windows
-    on windows.monitor = stored.monitor
-    and windows.window_end = stored.window_end
-left join
-    computed
-    on computed.monitor = stored.monitor
-    and computed.window_end = stored.window_end
-    and computed.metric = stored.metric
+left join {{ ref("int_drift__windows") }} as windows using (monitor, window_end)
+left join computed using (monitor, window_end, metric)
 where computed.metric is null

@@ -12,14 +12,8 @@ with
             segment_value,
             metrics.*
         from {{ ref("int_drift__performance") }} as metrics
-        inner join
-            {{ ref("int_drift__segments") }} as segments
-            on segments.monitor_id = metrics.monitor_id
-            and segments.segment_id = metrics.segment_id
-        inner join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor_id = metrics.monitor_id
-            and windows.window_id = metrics.window_id
+        inner join {{ ref("int_drift__segments") }} as segments using (monitor_id, segment_id)
+        inner join {{ ref("int_drift__windows") }} as windows using (monitor_id, window_id)
         where is_stored or updates_metrics
     )
 

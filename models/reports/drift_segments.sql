@@ -62,11 +62,7 @@ with
                 }} as {{ side }}_part
             {%- endfor %}
         from bins
-        inner join
-            wholes
-            on wholes.feature_id = bins.feature_id
-            and wholes.window_id = bins.window_id
-            and wholes.bin_order = bins.bin_order
+        inner join wholes using (feature_id, window_id, bin_order)
         group by bins.feature_id, bins.segment_id, bins.window_id
     ),
 
@@ -79,15 +75,8 @@ with
             * (coalesce(own.reference_part, own.production_part) - whole.reference_part) as mix_contribution,
             own.production_size * coalesce(own.production_part - own.reference_part, 0) as within_contribution
         from {{ verdicts }} as verdicts
-        inner join
-            {{ segments }} as segments
-            on segments.monitor_id = verdicts.monitor_id
-            and segments.segment_id = verdicts.segment_id
-        inner join
-            favoured as own
-            on own.feature_id = verdicts.feature_id
-            and own.segment_id = verdicts.segment_id
-            and own.window_id = verdicts.window_id
+        inner join {{ segments }} as segments using (monitor_id, segment_id)
+        inner join favoured as own using (feature_id, segment_id, window_id)
         inner join
             favoured as whole
             on whole.feature_id = verdicts.feature_id

@@ -3,11 +3,10 @@
 -- depends_on: {{ ref("drift_drivers") }} {{ ref("drift_performance") }} {{ ref("drift_segments") }}
 -- depends_on: {{ ref("drift_splits") }} {{ ref("drift_weights") }} {{ ref("drift_checks") }}
 -- depends_on: {{ ref("drift_feature_impact") }} {{ ref("drift_segment_performance") }}
+{% set stored_windows, updates = ref("stg_drift__stored_windows"), ref("int_drift__window_updates") %}
 select {{ driftline.list_report_columns("summaries") }}
 from {{ ref("int_drift__summaries") }} as summaries
-where
-    is_stored
-    {% set stored_windows, updates = ref("stg_drift__stored_windows"), ref("int_drift__window_updates") %}
+where is_stored
 {% if driftline.has_window_updates() %}
     union all
     select
@@ -25,17 +24,12 @@ where
             )
         }}
     from {{ stored_windows }} as stored
-    inner join
-        {{ updates }} as updates
-        on updates.monitor = stored.monitor
-        and updates.window_end = stored.window_end
+    inner join {{ updates }} as updates using (monitor, window_end)
     left join
         (
             select monitor, window_end, count(*) as alert_count
             from ({{ driftline.select_stored("drift_alerts") }})
             where severity <> 'info'
             group by monitor, window_end
-        ) as counts
-        on counts.monitor = stored.monitor
-        and counts.window_end = stored.window_end
+        ) as counts using (monitor, window_end)
 {% endif %}

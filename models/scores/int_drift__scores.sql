@@ -41,17 +41,7 @@ with
     counted as (
         select
             binned.*,
-            features.monitor_id,
-            features.monitor,
-            features.feature,
-            features.role,
-            features.feature_type,
-            features.is_ordered,
-            features.is_content,
-            features.measure_of,
-            features.stattest,
-            features.threshold,
-            features.accepted_reason,
+            features.* exclude (feature_id),
             windows.window_start,
             windows.window_end,
             windows.is_stored,
@@ -77,12 +67,9 @@ with
                 else 'ok'
             end as status
         from binned
-        inner join {{ ref("int_drift__features") }} as features on features.feature_id = binned.feature_id
-        inner join {{ ref("int_drift__monitors") }} as monitors on monitors.monitor_id = features.monitor_id
-        inner join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor_id = features.monitor_id
-            and windows.window_id = binned.window_id
+        inner join {{ ref("int_drift__features") }} as features using (feature_id)
+        inner join {{ ref("int_drift__monitors") }} as monitors using (monitor_id)
+        inner join {{ ref("int_drift__windows") }} as windows using (monitor_id, window_id)
     )
 
 select

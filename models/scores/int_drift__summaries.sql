@@ -43,10 +43,7 @@ with
 
     summaries as (
         select
-            windows.monitor_id,
-            windows.monitor,
-            window_start,
-            window_end,
+            windows.*,
             model_version,
             case
                 when production_rows = 0
@@ -55,10 +52,6 @@ with
                 then 'ok'
                 else coalesce(too_few, first_status)
             end as status,
-            reference_rows,
-            production_rows,
-            undated_rows,
-            labelled_rows,
             coalesce(checked, 0) as total_features_checked,
             coalesce(drifted, 0) as number_of_drifted_features,
             drift_share,
@@ -78,23 +71,13 @@ with
             end as alert,
             coalesce(alerts, 0) as number_of_alerts,
             drifted_features,
-            reference_id,
             settings_id,
-            production_id,
-            first_row_at,
-            rows_id,
-            distinct_rows_id,
-            labels_id,
-            is_stored,
-            is_latest
+            production_id
         from {{ ref("int_drift__windows") }} as windows
-        inner join {{ ref("int_drift__monitors") }} as monitors on monitors.monitor_id = windows.monitor_id
-        {% for name in ("features", "alerts", "aucs") %}
-            left join
-                {{ name }}
-                on {{ name }}.monitor_id = windows.monitor_id
-                and {{ name }}.window_id = windows.window_id
-        {% endfor %}
+        inner join {{ ref("int_drift__monitors") }} as monitors using (monitor_id)
+        left join features using (monitor_id, window_id)
+        left join alerts using (monitor_id, window_id)
+        left join aucs using (monitor_id, window_id)
     )
 
 select

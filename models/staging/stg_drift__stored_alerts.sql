@@ -1,9 +1,6 @@
 -- One row per stored alert that this run keeps.
 select stored.*
 from ({{ driftline.select_stored("drift_alerts") }}) as stored
-inner join {{ ref("int_drift__monitors") }} as monitors on monitors.monitor = stored.monitor
-left join
-    {{ ref("int_drift__windows") }} as windows
-    on windows.monitor = stored.monitor
-    and windows.window_end = stored.window_end
+inner join {{ ref("int_drift__monitors") }} as monitors using (monitor)
+left join {{ ref("int_drift__windows") }} as windows using (monitor, window_end)
 where not monitors.is_rebuild and not coalesce(windows.is_stored, false)

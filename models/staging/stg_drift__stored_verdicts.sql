@@ -15,10 +15,7 @@ with
     verdicts as (
         select stored.*, windows.monitor is not null as is_planned
         from metrics as stored
-        left join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor = stored.monitor
-            and windows.window_end = stored.window_end
+        left join {{ ref("int_drift__windows") }} as windows using (monitor, window_end)
         where windows.monitor is not null or evidence in ('realized', 'best_case')
     ),
 
@@ -33,8 +30,5 @@ with
 
 select neighbours.*, summary.labels_id
 from neighbours
-inner join
-    {{ ref("stg_drift__stored_windows") }} as summary
-    on summary.monitor = neighbours.monitor
-    and summary.window_end = neighbours.window_end
+inner join {{ ref("stg_drift__stored_windows") }} as summary using (monitor, window_end)
 where is_planned or is_worse or follows_needed or precedes_needed

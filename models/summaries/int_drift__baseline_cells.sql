@@ -3,12 +3,11 @@
 {% set features, windows = ref("int_drift__features"), ref("int_drift__windows") %}
 select cells.feature_id, segment_id, baseline_id, cell, category, low, high, row_count
 from {{ ref("int_drift__reference_cells") }} as cells
-inner join {{ features }} as features on features.feature_id = cells.feature_id
+inner join {{ features }} as features using (feature_id)
 inner join
     (
         select distinct monitor_id, baseline_id from {{ windows }} where baseline_first_bucket is null
-    ) as baselines
-    on baselines.monitor_id = features.monitor_id
+    ) as baselines using (monitor_id)
 
 union all
 select
@@ -21,7 +20,7 @@ select
     max(high),
     cast(sum(row_count) as bigint)
 from {{ ref("int_drift__production_cells") }} as cells
-inner join {{ features }} as features on features.feature_id = cells.feature_id
+inner join {{ features }} as features using (feature_id)
 inner join
     {{ windows }} as windows
     on windows.monitor_id = features.monitor_id

@@ -16,29 +16,24 @@ with
             feature_id,
             segment_id,
             baseline_id,
-            bin_order,
+            {{ decile }} as bin_order,
             sum(row_count) as row_count,
             min(low) as low,
             max(high) as high
-        from
-            (
-                select edges.monitor_id, cells.*, {{ decile }} as bin_order
-                from {{ ref("int_drift__baseline_cells") }} as cells
-                inner join
-                    edges on edges.feature_id = cells.feature_id and edges.baseline_id = cells.baseline_id
-            ) as binned
-        group by monitor_id, feature_id, segment_id, baseline_id, bin_order
+        from {{ ref("int_drift__baseline_cells") }} as cells
+        inner join edges using (feature_id, baseline_id)
+        group by all
     ),
 
     -- A rolling baseline's range differs by window, so the rows outside it are counted by whole cells.
     production_deciles as (
         select
             monitor_id,
-            feature_id,
+            cells.feature_id,
             segment_id,
             baseline_id,
             bucket,
-            bin_order,
+            {{ decile }} as bin_order,
             sum(row_count) as row_count,
             sum(
                 case
@@ -51,49 +46,23 @@ with
             ) as outside_count,
             min(low) as low,
             max(high) as high
-        from
-            (
-                select
-                    edges.monitor_id,
-                    baseline_id,
-                    is_rolling,
-                    lowest,
-                    highest,
-                    cells.*,
-                    {{ decile }} as bin_order
-                from {{ ref("int_drift__production_cells") }} as cells
-                inner join
-                    edges
-                    on edges.feature_id = cells.feature_id
-                    and cells.bucket between edges.first_bucket and edges.last_bucket
-            ) as binned
-        group by monitor_id, feature_id, segment_id, baseline_id, bucket, bin_order
+        from {{ ref("int_drift__production_cells") }} as cells
+        inner join
+            edges on edges.feature_id = cells.feature_id and bucket between first_bucket and last_bucket
+        group by all
     ),
 
+    windows as (select monitor_id, baseline_id, window_id, first_bucket from {{ ref("int_drift__windows") }}),
+
     deciles as (
-        select
-            feature_id,
-            segment_id,
-            window_id,
-            bin_order,
-            row_count as reference_count,
-            0 as production_count,
-            0 as outside_count,
-            low,
-            high
+        select *, row_count as reference_count, 0 as production_count, 0 as outside_count
         from reference_deciles
-        inner join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor_id = reference_deciles.monitor_id
-            and windows.baseline_id = reference_deciles.baseline_id
-        union all
-        select feature_id, segment_id, window_id, bin_order, 0, row_count, outside_count, low, high
+        inner join windows using (monitor_id, baseline_id)
+        union all by name
+        select *, 0 as reference_count, row_count as production_count
         from production_deciles
-        inner join
-            {{ ref("int_drift__windows") }} as windows
-            on windows.monitor_id = production_deciles.monitor_id
-            and windows.baseline_id = production_deciles.baseline_id
-            and bucket between windows.first_bucket and windows.window_id
+        inner join windows using (monitor_id, baseline_id)
+        where bucket between first_bucket and window_id
     ),
 
     categories as (
@@ -211,4 +180,4 @@ select
         then {{ driftline.sum_half_differences("reference_share", "production_share") }}
     end as contribution
 from parts
-group by feature_id, segment_id, window_id, bin_order, bin_kind, category, low, high
+group by all

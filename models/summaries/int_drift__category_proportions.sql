@@ -25,8 +25,8 @@ with
             case when is_shown or row_count >= min_row_count then category end as category,
             row_count
         from {{ ref("int_drift__baseline_cells") }} as cells
-        inner join features on features.feature_id = cells.feature_id
-        left join shown on shown.feature_id = cells.feature_id and shown.cell = cells.cell
+        inner join features using (feature_id)
+        left join shown using (feature_id, cell)
         where cells.cell is not null or features.role <> 'target'
     ),
 
@@ -40,7 +40,7 @@ with
             category,
             row_count
         from {{ ref("int_drift__production_cells") }} as cells
-        inner join features on features.feature_id = cells.feature_id
+        inner join features using (feature_id)
         inner join
             windows
             on windows.monitor_id = features.monitor_id
