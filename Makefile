@@ -30,8 +30,8 @@ demo: $(VENV)/installed
 test: $(VENV)/installed
 	$(PYTEST) -m "not ci and not slow" $(LOCAL_TESTS)
 
-# What .ci/run adds to `make test`. It needs Chromium and PostgreSQL's server.
-test-ci: $(VENV)/installed-postgres
+# What .ci/run adds to `make test`. It needs Chromium, PostgreSQL's server and Java.
+test-ci: $(VENV)/installed-engines
 	@$(UV_INDEX_SETTING) $(PYTEST) -m "ci and not slow" $(ALL_TESTS)
 
 # Everything. `.ci/install --all` installs what it needs.
@@ -85,12 +85,8 @@ $(VENV)/installed-lint: $(VENV)/installed
 	@$(INSTALL) ".[lint]"
 	@touch $@
 
-$(VENV)/installed-postgres: $(VENV)/installed
-	@$(INSTALL) ".[postgres]"
-	@touch $@
-
-$(VENV)/installed-engines: $(VENV)/installed-postgres
-	@$(INSTALL) ".[spark]"
+$(VENV)/installed-engines: $(VENV)/installed
+	@$(INSTALL) ".[postgres,spark]"
 	@touch $@
 
 include dashboards/dashboard.mk

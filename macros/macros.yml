@@ -36,6 +36,7 @@ macros:
   - {name: list_monitor_ids, config: *hidden}
   - {name: list_monitors, config: *hidden}
   - {name: list_report_columns, config: *hidden}
+  - {name: load_cached_relation, config: *hidden}
   - {name: materialization_drift_report_default, config: *hidden}
   - {name: materialization_drift_work_default, config: *hidden}
   - {name: select_and_log_gate_failures, config: *hidden}

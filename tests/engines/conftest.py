@@ -9,11 +9,13 @@ SPARK_SETTINGS = QUICK_SPARK | {"spark.master": "local[2]"}
 
 
 def pytest_itemcollected(item):
-    """Keep the tests that share a server on one xdist worker, and select the parity run of `make test-ci`."""
+    """Keep the tests that share a server on one xdist worker, and select the parity runs of `make test-ci`."""
     engine = item.callspec.params["host"] if "host" in item.fixturenames else None
     if engine:
         item.add_marker(pytest.mark.xdist_group(engine))
-    is_parity_test = engine == "postgres" and "untidy_project" in item.fixturenames
+    is_parity_test = (
+        engine == "postgres" and "untidy_project" in item.fixturenames
+    ) or item.originalname == "test_a_small_monitor"
     item.add_marker(pytest.mark.ci if is_parity_test else pytest.mark.slow)
 
 

@@ -4,6 +4,7 @@ import json
 import shutil
 
 import duckdb
+import numpy as np
 import pandas as pd
 import pytest
 import yaml
@@ -209,6 +210,20 @@ def test_untidy_personal_data(untidy_on_duckdb, untidy):
         untidy_on_duckdb, untidy, "drift_columns", ["monitor", "column_name", "reason", "is_masked"]
     )
     assert not [name for name, table in untidy.items() if MARKS.search(table.to_csv().encode())]
+
+
+@pytest.mark.parametrize("host", ["spark"], indirect=True)
+def test_a_small_monitor(host, project, tmp_path_factory):
+    rng = np.random.default_rng(0)
+    sides = tuple(
+        {"x": rng.normal(shift, size=3000), "shop": rng.choice(["a", "b"], 3000)} for shift in (0, 1)
+    )
+    projects = project, HostedProject(tmp_path_factory.mktemp("small"), host)
+    for each in projects:
+        each.run(each.load_monitors({"m": sides}, adversarial=False))
+    expected, actual = (each.read_reports(names=["drift_features", "drift_alerts"]) for each in projects)
+    assert_same_columns(expected, actual, "drift_features", ["feature", "drift_score", "p_value", "alert"])
+    assert_same_columns(expected, actual, "drift_alerts", ["feature", "kind", "severity"])
 
 
 @pytest.fixture(scope="session")

@@ -41,8 +41,8 @@ def test_passes_over_the_reference(host, tmp_path):
         return round(rows / ROW_COUNT)
 
     totals = [0, count_passes(), count_passes(), count_passes(show_values=["x0"])]
-    # The monitors share the hash, the sample and the cells, and each makes its own D exact.
-    assert np.diff(totals).tolist() == [3 + 2, 1, 1 + 2]
+    # The monitors share every scan. A change in what may be shown counts the cells again.
+    assert np.diff(totals).tolist() == [4, 1, 3]
     scores = project.read_report("drift_features").pivot(
         index="feature", columns="monitor", values="drift_score"
     )
