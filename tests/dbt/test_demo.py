@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 import pandas as pd
 import pytest
+from project import RUN_COLUMNS
 
 from driftline.demo.embedded_build import build_example
 from driftline.demo.example import copy_example
@@ -110,7 +111,7 @@ def test_the_embedded_runner_builds_the_same_reports(demo, tmp_path):
 
     def read_table(directory, table):
         with duckdb.connect(directory / "flights.duckdb", read_only=True) as connection:
-            columns = "columns(lambda name: name not in ('computed_at', 'run_id'))"
+            columns = f"columns(lambda name: name not in {RUN_COLUMNS})"
             return connection.execute(f"select {columns} from main_drift.{table} order by all").df()
 
     for table in REPORT_TABLES:

@@ -2,7 +2,7 @@
 
 import pytest
 from feeds import load_arrivals, load_full_monitors
-from project import KEYS, assert_same_reports
+from project import KEYS, RUN_COLUMNS, assert_same_reports
 from varied_monitors import load_varied_monitors
 
 
@@ -17,9 +17,7 @@ def test_every_report_is_the_same_after_a_sequence_of_runs(dbt_project, project)
         each.query("update m2_r set x = x + 1")
         each.run(monitors, *arguments, as_of="2024-03-10", succeeds=False, drift_rebuild=["m1"])
     expected, actual = (
-        each.read_reports(
-            ["computed_at", "duration_seconds", "statement_count"], [*KEYS, "drift_runs", "drift_incidents"]
-        )
+        each.read_reports(RUN_COLUMNS, [*KEYS, "drift_runs", "drift_incidents"])
         for each in (project, dbt_project)
     )
     assert all(len(table) for table in expected.values())

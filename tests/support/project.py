@@ -41,6 +41,8 @@ RUN_KEYS = {
     "drift_redactions": ["column_name"],
     "drift_incidents": ["started_at", "feature", "kind", "incident_id"],
 }
+# These columns differ between two runs with the same results.
+RUN_COLUMNS = ("computed_at", "duration_seconds", "statement_count")
 HISTORY_TABLES = [name for name, key in KEYS.items() if "window_end" in key and "latest" not in name]
 
 # Each dbt run is a process of its own, forked from one that has paid for the imports and for a first parse.
