@@ -9,7 +9,7 @@ SPARK_SETTINGS = QUICK_SPARK | {"spark.master": "local[2]"}
 
 
 def pytest_itemcollected(item):
-    """Keep the tests that share a server on one xdist worker, and select the parity runs of `make test-ci`."""
+    """Keep the tests that share a server on one worker, and select the parity runs of `make test-ci`."""
     engine = item.callspec.params["host"] if "host" in item.fixturenames else None
     if engine:
         item.add_marker(pytest.mark.xdist_group(engine))

@@ -122,4 +122,4 @@ def has_personal_numbers(values: NDArray[np.float64]) -> bool:
     if not len(values) or (values != np.floor(values)).any():
         return False
     low, high = np.quantile(values, [0.25, 0.75], method="nearest")
-    return bool(low >= MIN_PERSONAL_NUMBER and high < 100 * low)
+    return bool(low >= MIN_PERSONAL_NUMBER and high < 100 * float(low))

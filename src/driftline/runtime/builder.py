@@ -31,7 +31,8 @@ class Builder:
         redact_history(run)
         configured = run.variables.monitors
         retained = configured.keys() - {
-            find_configured_name(name, configured) for name in run.variables.redacted
+            find_configured_name(name, configured)
+            for name in (*run.variables.redacted, *run.variables.rebuilt)
         }
         run.cache.retain_monitors(lambda name: find_configured_name(name, configured) in retained)
 

@@ -79,7 +79,8 @@ class AlignedCells:
         self.reference_counts = self.align_reference(reference.counts)
         self.reference_midpoints = self.align_reference(reference.midpoints)
         self.production_index = TimeBucketIndex(production.buckets, self.production_indexes, cell_count)
-        self.production_mass = production.midpoints * production.counts
+        with np.errstate(over="ignore"):
+            self.production_mass = production.midpoints * production.counts
 
     @cached_property
     def is_finite(self) -> Mask:
