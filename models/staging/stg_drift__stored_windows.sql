@@ -53,9 +53,6 @@ select
     coalesce(features.is_rebuild, false)
     and not coalesce(summary.computed_at = features.computed_at, false) as is_interrupted_rebuild
 from summary
-left join
-    provisional_flags
-    on provisional_flags.monitor = summary.monitor
-    and provisional_flags.window_end = summary.window_end
-left join faults on faults.monitor = summary.monitor and faults.window_end = summary.window_end
+left join provisional_flags using (monitor, window_end)
+left join faults using (monitor, window_end)
 full outer join features on features.monitor = summary.monitor and features.window_end = summary.window_end

@@ -49,20 +49,16 @@ with
     ),
 
     commonest as (
-        select *
-        from
-            (
-                select
-                    feature_id,
-                    baseline_id,
-                    cell,
-                    row_number() over (
-                        partition by feature_id, baseline_id order by row_count desc, category, cell
-                    ) as reference_rank
-                from reference
-                where segment_id = {{ constants.WHOLE_TABLE }} and cell >= 0
-            ) as ranked
-        where reference_rank <= {{ constants.COMMON_CATEGORY_COUNT }}
+        select
+            feature_id,
+            baseline_id,
+            cell,
+            row_number() over (
+                partition by feature_id, baseline_id order by row_count desc, category, cell
+            ) as reference_rank
+        from reference
+        where segment_id = {{ constants.WHOLE_TABLE }} and cell >= 0
+        qualify reference_rank <= {{ constants.COMMON_CATEGORY_COUNT }}
     ),
 
     listed as (

@@ -47,11 +47,7 @@ def run_models(
         )
         [(database,)] = engine.fetch_values("select current_database()")
         project = Project(
-            load_models(database),
-            project_directory,
-            sources=sources,
-            is_extract=is_comparison,
-            keeps_history=not is_comparison,
+            load_models(database), project_directory, sources=sources, is_comparison=is_comparison
         )
         run = Run(
             engine, project, parse_variables(variables), datetime.now(UTC), warn, log_progress=logger.info

@@ -85,7 +85,5 @@ class Project:
     personal_columns: Mapping[str, frozenset[str]] = field(default_factory=dict)
     # Sides that the caller has opened, by their text in the settings.
     sources: Mapping[str, Source] = field(default_factory=dict)
-    # Whether production is an extract, such as a file, and not a feed that should still be receiving rows.
-    is_extract: bool = False
-    # False if the database is discarded after this run.
-    keeps_history: bool = True
+    # Whether this is one comparison of two extracts: no more rows will arrive, and no later run will follow.
+    is_comparison: bool = False

@@ -26,7 +26,7 @@ def run_scans[M: MonitorSources](run: Run, table: ScanTable[M], monitors: Collec
             for scan in list(table.list_scans(run.engine, monitor)):
                 users[scan].append(monitor)
     run.workspace.create_table(table.name, table.stored_types)
-    is_cached = table.is_cached and run.project.keeps_history
+    is_cached = table.is_cached and not run.project.is_comparison
     entries = {
         scan: [
             create_entry(run.engine_version, table, scan, each)

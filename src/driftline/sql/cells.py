@@ -47,10 +47,8 @@ class CellCounter:
 
     def list_scans(self, features: Sequence[Feature]) -> Iterator[Scan]:
         """Yield the scans of those of `features` that the side has."""
-        dialect, present = (
-            self.engine.dialect,
-            [each for each in features if self.side.get_source(each.column)],
-        )
+        dialect = self.engine.dialect
+        present = [each for each in features if self.side.get_source(each.column)]
         for batch in batch_features(dialect, self.monitor, [self.side], present):
             terms = [(feature, self._list_terms(feature)) for feature in batch]
             yield Scan.for_features(

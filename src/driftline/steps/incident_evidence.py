@@ -52,7 +52,7 @@ class EvidenceReader:
         )
         self.stored_alerts = f"({tables.stored_alerts.select_rows()})"
         self.evidence: defaultdict[str, Evidence] = defaultdict(Evidence)
-        self.monitor_ids = ", ".join(str(monitor.monitor_id) for monitor in run.monitors)
+        self.is_active = f"monitor_id in {[monitor.monitor_id for monitor in run.monitors]}"
 
     def read_evidence(self) -> defaultdict[str, Evidence]:
         """Return the evidence of each monitor of the run and of all of its versions, by name."""
@@ -94,10 +94,8 @@ class EvidenceReader:
         ):
             return []
         select = f"""select monitor, {columns} from {self.stored_alerts} as stored
-            where exists (
-                select 1 from {self.windows} as windows
-                where windows.monitor = stored.monitor and windows.window_end = stored.window_end
-                    and is_latest and not is_stored and monitor_id in ({self.monitor_ids}))"""
+            semi join (from {self.windows} where is_latest and not is_stored and {self.is_active})
+            using (monitor, window_end)"""
         return [WindowAlert(*row) for row in self._fetch_values(select)]
 
     def _read_windows(self) -> None:
@@ -190,10 +188,7 @@ class EvidenceReader:
                     count(case when alert then 1 end) over siblings as alert_count,
                     {change} / nullif(sum({change}) over siblings, 0) as change_share
                 from {stored} as segments
-                where exists (
-                    select 1 from {self.stored_alerts} as alerts
-                    where alerts.monitor = segments.monitor and alerts.window_end = segments.window_end
-                        and alerts.feature = segments.feature)
+                semi join {self.stored_alerts} as alerts using (monitor, window_end, feature)
                 window siblings as (partition by monitor, window_end, feature, segment_column)
             ) as ranked
             where segment_rank = 1 and alert_count < checked_count and (
@@ -224,7 +219,7 @@ class EvidenceReader:
         """Return a report's rows, with those of `fresh` for the newest window, as drift_latest has them."""
         latest = f"""(select monitor as latest_monitor, window_end as latest_end
             from {self.windows}
-            where is_latest and monitor_id in ({self.monitor_ids})) as latest"""
+            where is_latest and {self.is_active}) as latest"""
         return f"""select monitor, {columns} from {stored} as stored
             left join {latest} on latest_monitor = monitor
             where latest_end is null or window_end < latest_end

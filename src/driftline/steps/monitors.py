@@ -87,7 +87,7 @@ def _plan_monitor(
     settings, history = parse_settings(run.variables.monitors[name]), histories[name]
     check_alert_kinds(settings)
     schedule = create_schedule(settings, run.variables.as_of, run.started_at)
-    schedule = replace(schedule, is_extract=run.project.is_extract)
+    schedule = replace(schedule, is_extract=run.project.is_comparison)
     is_rebuild = name in run.variables.rebuilt or history.has_interrupted_rebuild
     if schedule.is_retired:
         run.retired.append(name)

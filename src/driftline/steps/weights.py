@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 import numpy as np
 import pyarrow as pa
@@ -19,10 +18,9 @@ from driftline.steps.tables import open_samples, to_table
 
 @dataclass(frozen=True)
 class ForestRow:
-    """A monitor whose plan has gained a forest, and the window that it aims at."""
+    """A monitor whose plan has gained a forest."""
 
     monitor: str
-    weighted_for: datetime
 
 
 def fit_forests(
@@ -48,6 +46,6 @@ def fit_forests(
             run.weightings[monitor.name] = Weighting(
                 forest, [feature.column for feature in features], key, id_column, to_datetime(window.end)
             )
-            yield ForestRow(monitor.name, to_datetime(window.end))
+            yield ForestRow(monitor.name)
 
     return to_table(ForestRow, run.collect_rows(run.due_monitors, fit_monitor))
