@@ -50,7 +50,7 @@ def plan_grid(values: Floats, row_count: int) -> Grid:
     """Return the grid for a sample of non-missing `values` from `row_count` rows."""
     values = values[np.abs(values) < MAX_MAGNITUDE][:MAX_SAMPLE_SIZE]
     centre, scale = _choose_centre_and_scale(values)
-    resolution = max(MIN_RESOLUTION, round(1.25 * math.sqrt(row_count)))
+    resolution = max(MIN_RESOLUTION, round(2.5 * math.sqrt(row_count)))
     distinct = np.unique(values)
     offsets = distinct - centre
     coarse_cells = np.sign(offsets) * resolution * (np.log(scale + np.abs(offsets)) - math.log(scale))
