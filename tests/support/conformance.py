@@ -33,7 +33,7 @@ ROWS = [
 ]
 
 
-def evaluate(engine, *expressions):
+def evaluate_expressions(engine, *expressions):
     return engine.fetch_values(f"select {', '.join(expressions)}")[0]
 
 
@@ -54,11 +54,11 @@ def read_rows(engine, table):
 
 def check_literals_keep_their_values(engine, _):
     dialect, numbers = engine.dialect, [0.1, -1.7e308, 5e-324, math.inf]
-    assert evaluate(engine, *map(dialect.quote_literal, ODD_TEXTS)) == tuple(ODD_TEXTS)
-    assert evaluate(engine, *map(dialect.render_double, numbers)) == tuple(numbers)
+    assert evaluate_expressions(engine, *map(dialect.quote_literal, ODD_TEXTS)) == tuple(ODD_TEXTS)
+    assert evaluate_expressions(engine, *map(dialect.render_double, numbers)) == tuple(numbers)
     columns = {"id": ("bigint", [2**62 + 1, -3]), "rate": ("double", [1e-05, 1])}
     assert sorted(engine.fetch_values(dialect.select_numbers(columns))) == [(-3, 1), (2**62 + 1, 1e-05)]
-    assert evaluate(engine, dialect.render_element([4, 0.1, 6], "1")) == (0.1,)
+    assert evaluate_expressions(engine, dialect.render_element([4, 0.1, 6], "1")) == (0.1,)
 
 
 def check_nan_is_above_infinity_and_has_no_sign(engine, _):
@@ -69,8 +69,10 @@ def check_nan_is_above_infinity_and_has_no_sign(engine, _):
         f"{nan} > {dialect.render_double(math.inf)}",
         f"least({nan}, {dialect.render_double(1)})",
     )
-    assert evaluate(engine, *comparisons) == (True, True, 1)
-    assert evaluate(engine, *map(dialect.render_sign, [nan, null, dialect.render_double(-2)])) == (
+    assert evaluate_expressions(engine, *comparisons) == (True, True, 1)
+    assert evaluate_expressions(
+        engine, *map(dialect.render_sign, [nan, null, dialect.render_double(-2)])
+    ) == (
         0,
         None,
         -1,
@@ -87,7 +89,16 @@ def check_hashes_are_uniform_and_depend_on_the_position_of_null(engine, _):
     assert len(set(hashes)) == 2000 and min(hashes) >= 0 and max(hashes) < HASH_RANGE
     assert sum(hashes) / 2000 / HASH_RANGE == pytest.approx(0.5, abs=0.03)
     null = dialect.render_cast("null", "integer")
-    assert len(set(evaluate(engine, dialect.render_hash(["7", null]), dialect.render_hash([null, "7"])))) == 2
+    assert (
+        len(
+            set(
+                evaluate_expressions(
+                    engine, dialect.render_hash(["7", null]), dialect.render_hash([null, "7"])
+                )
+            )
+        )
+        == 2
+    )
 
 
 def check_text_is_parsed_and_matched(engine, _):
@@ -99,7 +110,11 @@ def check_text_is_parsed_and_matched(engine, _):
     )
     assert [number for (number,) in engine.fetch_values(select)] == list(expected.values())
     matches = dialect.render_match("'a b'", r"\s"), dialect.render_match("'Ab'", "^a")
-    assert evaluate(engine, *matches, dialect.render_match_count("'a  b c'", r"\s+")) == (True, False, 2)
+    assert evaluate_expressions(engine, *matches, dialect.render_match_count("'a  b c'", r"\s+")) == (
+        True,
+        False,
+        2,
+    )
 
 
 def check_text_times_are_placed_in_the_zone(engine, _):
@@ -161,7 +176,7 @@ def check_rows_are_replaced_atomically(engine, table):
 
 def check_hidden_sql_is_sent_and_not_logged(engine, _):
     with patch.object(type(engine), "record_statement") as record_statement:
-        assert evaluate(engine, engine.hide_sql("'secret'")) == ("secret",)
+        assert evaluate_expressions(engine, engine.hide_sql("'secret'")) == ("secret",)
     assert re.search(r"select masked_\w+$", record_statement.call_args.args[0])
 
 

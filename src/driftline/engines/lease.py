@@ -53,9 +53,9 @@ class Lease:
         return f"This run lost the lock on schema {self.table.schema} to another Driftline run."
 
     @contextmanager
-    def hold(self) -> Iterator[None]:
+    def hold_lease(self) -> Iterator[None]:
         """Take the lease, once a dead owner's has expired. Raise EngineError if the owner is alive."""
-        self._acquire()
+        self._acquire_lease()
         finished = threading.Event()
         thread = threading.Thread(target=copy_context().run, args=[self._renew_until, finished], daemon=True)
         thread.start()
@@ -71,7 +71,7 @@ class Lease:
     def _create_state(self) -> LeaseState:
         return LeaseState(self.owner, str(time.time()))
 
-    def _acquire(self) -> None:
+    def _acquire_lease(self) -> None:
         observed, deadline = None, time.monotonic() + EXPIRY_SECONDS
         while True:
             expired = observed if time.monotonic() >= deadline else None

@@ -104,7 +104,7 @@ class RemoteEngine(Engine, LeaseStore):
     @contextmanager
     def hold_lock(self, neighbour: Table) -> Iterator[None]:
         lease = Lease(self, neighbour)
-        with lease.hold():
+        with lease.hold_lease():
             self.lease = lease
             try:
                 yield

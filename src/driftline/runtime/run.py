@@ -87,7 +87,7 @@ class Run:
     def workspace(self) -> Workspace:
         """The work tables, which are discarded when the run ends."""
         local = self.resources.enter_context(self.engine.open_local_engine(lambda: self.temporary_directory))
-        return self.resources.enter_context(Workspace.attach(local))
+        return self.resources.enter_context(Workspace.attach_database(local))
 
     @cached_property
     def reports(self) -> ReportTables:

@@ -63,4 +63,4 @@ class StoredReport:
 
     def read_rows(self) -> DuckDBPyRelation:
         """Return all rows."""
-        return self.reader.workspace.query(self.select_rows())
+        return self.reader.workspace.open_relation(self.select_rows())

@@ -25,7 +25,7 @@ class Workspace:
 
     @classmethod
     @contextmanager
-    def attach(cls, engine: DuckDBEngine) -> Iterator[Workspace]:
+    def attach_database(cls, engine: DuckDBEngine) -> Iterator[Workspace]:
         """Return an empty workspace, and discard it on exit."""
         engine.execute(f"attach or replace ':memory:' as {CATALOG}")
         try:
@@ -33,13 +33,13 @@ class Workspace:
         finally:
             engine.execute(f"detach {CATALOG}")
 
-    def query(self, select: str) -> DuckDBPyRelation:
+    def open_relation(self, select: str) -> DuckDBPyRelation:
         """Return a select as a relation on the calling thread's cursor."""
         return self.engine.get_cursor().sql(select)
 
     def read_table(self, name: str) -> DuckDBPyRelation:
         """Return a work table."""
-        return self.query(f"from {name_work_table(name)}")
+        return self.open_relation(f"from {name_work_table(name)}")
 
     def create_table(self, name: str, column_types: Mapping[str, str]) -> None:
         """Create an empty table."""
