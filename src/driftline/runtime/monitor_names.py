@@ -29,6 +29,12 @@ def render_is_own(dialect: Dialect, column: str, monitor_name: str, configured_n
     )
 
 
+def render_is_any_own(dialect: Dialect, names: Iterable[str], configured_names: Collection[str]) -> str:
+    """Return the condition that a row belongs to one of the monitors in `names`, or to a version of one."""
+    conditions = (render_is_own(dialect, "monitor", name, configured_names) for name in dict.fromkeys(names))
+    return " or ".join(conditions) or "false"
+
+
 def render_is_window(dialect: Dialect, ends: Mapping[str, Collection[datetime]]) -> str:
     """Return the condition that a row is in one of some windows, whose ends are given by monitor."""
     conditions = (

@@ -1,13 +1,13 @@
 """Writes a run's rows to the reports. `meta.replaces` names the stored rows that they replace."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 
 from driftline.config.durations import to_datetime
 from driftline.engines.dialects import DUCKDB, Dialect
-from driftline.runtime.monitor_names import render_is_own, render_is_window
+from driftline.runtime.monitor_names import render_is_any_own, render_is_window
 from driftline.runtime.project import Model
 from driftline.runtime.run import Run
 from driftline.runtime.workspace import name_work_table
@@ -83,14 +83,9 @@ def _render_is_replaced(run: Run, model: Model, fresh_keys: Collection[tuple[str
         return dialect.render_is_in("monitor", [monitor.name for monitor in run.monitors])
     if replaces == "latest":
         configured = run.variables.monitors
-
-        def render_is_any(names: Iterable[str]) -> str:
-            return (
-                " or ".join(render_is_own(dialect, "monitor", name, configured) for name in names) or "false"
-            )
-
+        is_replaced = render_is_any_own(dialect, run.replaced_latest_names, configured)
         # This also removes the versions that no longer serve, and the monitors that are not configured.
-        return f"{render_is_any(run.replaced_latest_names)} or not ({render_is_any(configured)})"
+        return f"{is_replaced} or not ({render_is_any_own(dialect, configured, configured)})"
     names = {monitor.name for monitor in run.monitors if monitor.is_rebuild}
     if replaces == "monitor":
         return dialect.render_is_in("monitor", sorted(names | {name for name, _ in fresh_keys}))

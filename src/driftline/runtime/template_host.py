@@ -8,7 +8,7 @@ from driftline.config.durations import to_datetime
 from driftline.engines.dialects import DUCKDB
 from driftline.runtime import constants
 from driftline.runtime.builder import Builder
-from driftline.runtime.monitor_names import render_is_own, render_is_window
+from driftline.runtime.monitor_names import render_is_any_own, render_is_window
 from driftline.runtime.project import Model
 from driftline.runtime.run import Run
 from driftline.sql.weights import select_weights
@@ -18,7 +18,6 @@ class TemplateHost:
     """Serves one model. One that is only being compiled, or that has no work, sees no run."""
 
     constants: ModuleType = constants
-    dialect = DUCKDB
 
     def __init__(self, models: Mapping[str, Model], model_name: str, builder: Builder | None) -> None:
         self.models, self.model, self.builder = models, models[model_name], builder
@@ -28,11 +27,10 @@ class TemplateHost:
         """Return this host. Under dbt, the call is what starts the run."""
         return self
 
-    def add_relation(self, expression: str, relation: object) -> str:
+    def add_relation(self, expression: str, relation: object) -> None:
         """Record the relation that a ref() or a source() in the settings names."""
         if self.run:
             self.run.relations[expression] = str(relation)
-        return ""
 
     def select_stored(
         self, report_name: str, rows: str, columns: Sequence[str], values: Mapping[str, str]
@@ -45,13 +43,8 @@ class TemplateHost:
             ends = {monitor.name: list(map(to_datetime, monitor.relabelled_ends)) for monitor in run.monitors}
             rows = render_is_window(dialect, ends)
         elif rows == "evaluated_monitors":
-            names = dict.fromkeys(
-                each.configured_name for each in run.due_monitors if each.task and not each.is_rebuild
-            )
-            rows = (
-                " or ".join(render_is_own(dialect, "monitor", name, run.variables.monitors) for name in names)
-                or "false"
-            )
+            names = (each.configured_name for each in run.due_monitors if each.task and not each.is_rebuild)
+            rows = render_is_any_own(dialect, names, run.variables.monitors)
         return run.reader.select_rows(report_name, rows, columns, values)
 
     def select_weights(self) -> str:

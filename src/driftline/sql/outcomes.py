@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from driftline.config.columns import Role
 from driftline.engines.base import Engine
-from driftline.engines.dialects import Dialect
+from driftline.engines.dialects import Dialect, render_aliased
 from driftline.planning.plan import WHOLE_TABLE, Monitor, Side
 from driftline.sql.rows import SideRows
 from driftline.sql.scans import Scan, ScanTable
@@ -63,7 +63,7 @@ def _select_outcomes(engine: Engine, monitor: Monitor, task: ModelTask, side: Si
 
 
 def _render_items(expressions: dict[str, str]) -> str:
-    return ", ".join(f"{sql} as {name}" for name, sql in expressions.items())
+    return render_aliased(expressions, expressions.values())
 
 
 def _render_row(dialect: Dialect, values: dict[str, str]) -> str:

@@ -10,7 +10,7 @@ from driftline.engines.dialects import DUCKDB, Dialect
 from driftline.findings.checks import CheckName
 from driftline.incidents.evidence import CheckResult, Evidence, WindowAlert, WindowStatus
 from driftline.incidents.records import ADVERSARIAL
-from driftline.runtime.monitor_names import render_is_own
+from driftline.runtime.monitor_names import render_is_any_own
 from driftline.runtime.run import Run
 from driftline.runtime.stored_reports import StoredReport
 
@@ -207,10 +207,8 @@ class EvidenceReader:
             evidence.drivers[end].append(feature)
 
     def _render_is_selected(self, dialect: Dialect) -> str:
-        names = dict.fromkeys(monitor.configured_name for monitor in self.run.monitors)
-        return " or ".join(
-            render_is_own(dialect, "monitor", name, self.run.variables.monitors) for name in names
-        )
+        names = (monitor.configured_name for monitor in self.run.monitors)
+        return render_is_any_own(dialect, names, self.run.variables.monitors)
 
     def _select_stored(self, report: StoredReport, condition: str = "true") -> str:
         return f"({report.select_rows(f'({self._render_is_selected(self.dialect)}) and ({condition})')})"
