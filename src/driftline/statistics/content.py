@@ -12,8 +12,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, lsqr
 from scipy.special import gammaincc
-from sklearn.linear_model import RidgeClassifier
 from threadpoolctl import threadpool_limits
 
 from driftline.statistics.arrays import Floats, Ints, Mask
@@ -30,6 +30,7 @@ MAX_BLOCK_COUNT = 12
 MIN_BLOCK_ROWS = 8
 # Strong, because most rows of a slightly shifted sample have labels that are pure noise.
 RIDGE_PENALTY = 30.0
+RIDGE_TOLERANCE = 1e-2
 # The effect's threshold maximizes the separation less this many standard errors, so as not to fit noise.
 THRESHOLD_Z_SCORE = 2.0
 # Without evidence of a shift, the most typical words are sampling noise.
@@ -145,10 +146,28 @@ def _score_block(features: Matrix, labels: Ints, indices: Ints) -> Floats:
     training_rows = np.flatnonzero(labels[: indices[0]])
     if len(np.unique(labels[training_rows])) < 2 or not features.nnz:
         return np.zeros(len(indices))
-    model = RidgeClassifier(RIDGE_PENALTY, class_weight="balanced", solver="lsqr", tol=1e-2)
-    model.fit(features[training_rows], labels[training_rows])
-    scores: Floats = model.decision_function(features[indices]).astype(np.float64)
+    coefficients, intercept = fit_balanced_ridge(features[training_rows], labels[training_rows])
+    scores: Floats = (features[indices] @ coefficients).astype(np.float64) + intercept
     return scores / (math.sqrt(np.square(scores).mean()) or 1)
+
+
+def fit_balanced_ridge(features: Matrix, labels: Ints) -> tuple[Floats, float]:
+    """Return the coefficients and the intercept of a ridge classifier of the labels -1 and 1.
+
+    They are those of scikit-learn's RidgeClassifier, whose checks of its input take longer than the fit.
+    """
+    weights = len(labels) / (2 * np.bincount(labels > 0)[(labels > 0) * 1])
+    roots, transposed = np.sqrt(weights).astype(features.dtype), features.T
+    means = (transposed @ weights / len(labels)).astype(features.dtype)
+    centred = LinearOperator(
+        features.shape,
+        matvec=lambda vector: roots * (features @ vector - means @ vector),
+        rmatvec=lambda vector: transposed @ (roots * vector) - means * (roots @ vector),
+        dtype=features.dtype,
+    )
+    targets = roots * labels.astype(features.dtype)
+    coefficients = lsqr(centred, targets, math.sqrt(RIDGE_PENALTY), RIDGE_TOLERANCE, RIDGE_TOLERANCE)[0]
+    return coefficients, -float(means @ coefficients)
 
 
 def _rank_scores(scores: Floats) -> Floats:

@@ -6,8 +6,18 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.sparse import random_array
+from sklearn.linear_model import RidgeClassifier
 
-from driftline.statistics.content import MIN_CONTENT_EFFECT, ContentShift, compare_embeddings, compare_texts
+from driftline.statistics.content import (
+    MIN_CONTENT_EFFECT,
+    RIDGE_PENALTY,
+    RIDGE_TOLERANCE,
+    ContentShift,
+    compare_embeddings,
+    compare_texts,
+    fit_balanced_ridge,
+)
 from driftline.statistics.tokens import find_typical_words
 
 ALPHA = 0.002
@@ -173,3 +183,16 @@ def test_words_exclude_personal_names(text, expected):
 def test_importing_the_step_does_not_load_scipy_or_sklearn():
     code = "import sys, driftline.steps.content; print({'scipy', 'sklearn'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize("production_share", [0.5, 0.1])
+def test_the_ridge_classifier_is_that_of_scikit_learn(production_share):
+    random = np.random.default_rng(0)
+    features = random_array((400, 60), density=0.2, format="csr", dtype=np.float32, rng=random)
+    labels = np.where(random.random(400) < production_share + features[:, 0].toarray() / 2, 1, -1)
+    expected = RidgeClassifier(RIDGE_PENALTY, class_weight="balanced", solver="lsqr", tol=RIDGE_TOLERANCE)
+    expected.fit(features, labels)
+    coefficients, intercept = fit_balanced_ridge(features, labels)
+    assert features @ coefficients + intercept == pytest.approx(
+        expected.decision_function(features), abs=1e-5
+    )
