@@ -25,6 +25,8 @@ class ColumnReader:
     column: SourceColumn
     row_seconds: str
     timezone: str
+    # Returns a column that holds a costly expression, which an engine would evaluate once per occurrence.
+    share_expression: Callable[[str], str]
 
     def render_value(self, reader: Reader) -> str:
         """Return the expression of one reader."""
@@ -55,11 +57,11 @@ class ColumnReader:
 
     @property
     def _has_text(self) -> str:
-        return self.dialect.render_match(self._text, r"\S")
+        return self.share_expression(self.dialect.render_match(self._text, r"\S"))
 
     @property
     def _sum_of_squares(self) -> str:
-        return self.dialect.render_sum_of_squares(self.column.identifier)
+        return self.share_expression(self.dialect.render_sum_of_squares(self.column.identifier))
 
     def _render_if_present(self, value: str) -> str:
         return f"case when {self.column.identifier} is not null then {value} end"
@@ -72,7 +74,7 @@ class ColumnReader:
         return f"({self.row_seconds} - {self.dialect.render_epoch_seconds(time)}) / {DAY_SECONDS}"
 
     def _render_word_count(self) -> str:
-        count = self.dialect.render_match_count(self._text, WORD_PATTERN)
+        count = self.share_expression(self.dialect.render_match_count(self._text, WORD_PATTERN))
         return self.dialect.render_cast(f"nullif({count}, 0)", "double")
 
     def _render_norm(self) -> str:

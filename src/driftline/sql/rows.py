@@ -6,7 +6,7 @@ from functools import cached_property
 
 from driftline.config.columns import Column
 from driftline.config.source_columns import Family, SourceColumn
-from driftline.engines.dialects import Dialect
+from driftline.engines.dialects import Dialect, render_aliased
 from driftline.planning.plan import MonitorSources, Side, TimeRange
 from driftline.sql.readers import ColumnReader
 from driftline.sql.values import ColumnValues
@@ -31,14 +31,16 @@ class SideRows:
         if side.time and side.only_bucket is None:
             bucket = f"floor(({self._seconds} - ({schedule.origin})) / {schedule.bucket_seconds})"
         items = [f"{self._seconds} as seconds", f"cast({bucket} as bigint) as bucket"]
+        shared: dict[str, str] = {}
         items += [
-            f"{self._render_source(column, source)} as c{column.index}"
+            f"{self._render_source(column, source, shared)} as c{column.index}"
             for column in columns
             if (source := side.get_source(column))
         ]
-        select = (
-            f"select {', '.join([*items, *extra])}\nfrom ({self._select_versions()}) as {side.name}_table"
-        )
+        select = self._select_versions()
+        if shared:
+            select = f"select *, {render_aliased(shared.values(), shared)} from ({select}) as source_table"
+        select = f"select {', '.join([*items, *extra])}\nfrom ({select}) as {side.name}_table"
         conditions = [self._render_is_in_range(each) for each in side.time_ranges]
         if side.time and not all(each.end for each in side.time_ranges):
             conditions.append(f"{self._time if side.time.family == Family.TEXT else side.time.sql} is null")
@@ -67,11 +69,18 @@ class SideRows:
             return self.dialect.render_cast("null", "double")
         return self.dialect.render_epoch_seconds(self._time)
 
-    def _render_source(self, column: Column, source: SourceColumn) -> str:
+    def _render_source(self, column: Column, source: SourceColumn, shared: dict[str, str]) -> str:
+        """Return a column's value. `shared` gains the name of each expression that it reads as a column."""
         if not column.reader:
             return source.sql
         assert source.origin
-        reader = ColumnReader(self.dialect, source.origin, self._seconds, self.monitor.settings.timezone)
+        reader = ColumnReader(
+            self.dialect,
+            source.origin,
+            self._seconds,
+            self.monitor.settings.timezone,
+            lambda sql: shared.setdefault(sql, f"drift_shared_{len(shared)}"),
+        )
         return reader.render_value(column.reader)
 
     def _select_versions(self) -> str:
