@@ -7,7 +7,7 @@ from driftline.sql.gaps import MAX_RANGE_COUNT, OpenCell, cover_cells
 
 
 def make_cells(indexes):
-    return [OpenCell(0, 0, index, 0, 0, 0, 1, 1, 0, index + 0.1, index + 0.9) for index in indexes]
+    return [OpenCell(0, 0, 0, 0, 0, 1, 1, index, 0, index + 0.1, index + 0.9) for index in indexes]
 
 
 def test_the_widest_holes_are_left_out():

@@ -4,8 +4,8 @@ Those values grow with the window, so they never leave the engine. statistics/ec
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,45 +21,36 @@ from driftline.statistics.ecdf import MAX_EXACT_INTEGER
 MAX_RANGE_COUNT = 4
 CELL_KEY = "column_index, segment_id, cell"
 # `remainder` orders the large integers that round to one double.
-VALUE_ORDER = "order by value, remainder"
-REFERENCE_COUNT = (
-    f"sum(case when is_production then 0 else row_count end) over (partition by {CELL_KEY} {VALUE_ORDER}"
-)
-# A gap is widest at a production value or just below one, so the reference is ranked once for all windows.
-FIXED_STEPS = f"""select column_index, segment_id, window_id,
-        gap_below + reference_through * m - sum(row_count * n) over (
-            partition by {CELL_KEY}, window_id {VALUE_ORDER} rows unbounded preceding) as gap,
-        row_count * n - ties * m as last_fall
-    from gaps
-    inner join (
-        select *, {REFERENCE_COUNT}) as reference_through,
-            {REFERENCE_COUNT} range between current row and current row) as ties
-        from cell_values
-    ) as ranked using ({CELL_KEY})
-    where is_production and bucket between first_bucket and window_id"""
-# A rolling baseline is production's earlier buckets, so both sides are walked for each window.
-ROLLING_STEPS = f"""select column_index, segment_id, window_id,
-        gap_below + sum(case when bucket < first_bucket then row_count * m else - row_count * n end) over (
-            partition by {CELL_KEY}, window_id {VALUE_ORDER}) as gap,
-        0 as last_fall
-    from gaps
-    inner join cell_values using ({CELL_KEY})
-    where bucket between first_read_bucket and window_id"""
+VALUE_KEY = "value, remainder"
+# A gap is widest just below a production value or at one, so each stands before and after the reference's
+# equal value. The reference is then counted once for all windows.
+RANKED_STEPS = f"""select * from (
+        select gap_id, {VALUE_KEY}, tie_order, step, sum(row_count) over (
+            partition by cell_id order by {VALUE_KEY}, tie_order rows unbounded preceding) as reference_count
+        from (
+            select cell_id, {VALUE_KEY}, 0 as tie_order, row_count, null as gap_id, null as step
+            from reference_values
+            union all
+            select cell_id, {VALUE_KEY}, tie_order, 0, gap_id, case when tie_order > 0 then step else 0 end
+            from production_steps cross join (values (-1), (1)) as tie_orders (tie_order)
+        ) as both_sides
+    ) as ranked where gap_id is not null"""
+# A rolling baseline is production's earlier buckets, so its steps have both sides.
+ROLLING_STEPS = "select *, 0 as tie_order, 0 as reference_count from production_steps"
 
 
-@dataclass(frozen=True)
-class OpenCell:
+class OpenCell(NamedTuple):
     """A cell to walk through for one window, with n reference values and m production values in all."""
 
     column_index: int
     segment_id: int
-    cell: int
     window_id: int
     first_bucket: int
     # The first bucket of the window's rolling baseline, or else of the window.
     first_read_bucket: int
     n: int
     m: int
+    cell: int
     gap_below: int
     low: float
     high: float
@@ -96,42 +87,55 @@ def _select_located_values(
         is_near = parts.choose_by_feature(
             lambda each: render_is_in_ranges(engine, each, "value", ranges[each.feature_id])
         )
-        return f"""select {side.is_production} as is_production, {parts.render_keys()}, value, remainder,
+        return f"""select {parts.render_keys()}, value, remainder,
                 cast({parts.choose_by_feature(partial(render_cell_index, engine))} as bigint) as cell
             from ({parts.select}) as parts
             where {is_near}"""
 
-    select = select_parts(dialect, monitor, side, terms, locate_values, " or ".join(prefilters))
-    return f"select * from ({select}) as {side.name}_values"
+    return select_parts(dialect, monitor, side, terms, locate_values, " or ".join(prefilters))
+
+
+def _select_gaps(engine: Engine, cells: Sequence[OpenCell]) -> str:
+    """Return the open cells, with an id for each, and one that the windows of a cell share."""
+    columns = dict(zip(OpenCell._fields, zip(*cells, strict=True), strict=True))
+    del columns["low"], columns["high"]
+    ids: dict[tuple[int, int, int], int] = {}
+    cell_ids = [ids.setdefault((each.column_index, each.segment_id, each.cell), len(ids)) for each in cells]
+    numbers = {"gap_id": range(len(cells)), "cell_id": cell_ids, **columns}
+    select = engine.dialect.select_numbers({name: ("bigint", each) for name, each in numbers.items()})
+    return engine.hide_sql(select)
 
 
 def _list_scans(open_cells: OpenCells, engine: Engine, monitor: Monitor) -> Iterator[Scan]:
-    dialect, opened = engine.dialect, [each for each in monitor.features if open_cells.get(each.feature_id)]
-    for features in batch_features(dialect, monitor, monitor.sides, opened):
+    get_hint = engine.dialect.get_broadcast_hint
+    opened = [each for each in monitor.features if open_cells.get(each.feature_id)]
+    for features in batch_features(engine.dialect, monitor, monitor.sides, opened):
         cells = [cell for feature in features for cell in open_cells[feature.feature_id]]
-        names = (field.name for field in fields(OpenCell) if field.type is int)
-        gaps = dialect.select_numbers(
-            {name: ("bigint", [getattr(each, name) for each in cells]) for name in names}
-        )
-        sides = (
-            _select_located_values(engine, monitor, side, features, open_cells) for side in monitor.sides
-        )
+        locate = partial(_select_located_values, engine, monitor, features=features, open_cells=open_cells)
+        ctes = {
+            "gaps": _select_gaps(engine, cells),
+            "production_steps": f"""select {get_hint("gaps")} gap_id, cell_id, {VALUE_KEY},
+                    cast(sum(case when bucket < first_bucket then m else -n end) as bigint) as step
+                from ({locate(monitor.production)}) as located
+                inner join gaps using ({CELL_KEY})
+                where bucket between first_read_bucket and window_id
+                group by gap_id, cell_id, {VALUE_KEY}""",
+        }
+        if not monitor.is_rolling:
+            ctes["reference_values"] = f"""select {get_hint("cells")}
+                    cell_id, {VALUE_KEY}, count(*) as row_count
+                from ({locate(monitor.reference)}) as located
+                inner join (select distinct cell_id, {CELL_KEY} from gaps) as cells using ({CELL_KEY})
+                group by cell_id, {VALUE_KEY}"""
         yield Scan(
-            f"""with gaps as ({engine.hide_sql(gaps)}),
-            open_cells as (
-                select {CELL_KEY}, min(first_read_bucket) as lowest_bucket, max(window_id) as highest_bucket
-                from gaps group by {CELL_KEY}
-            ),
-            cell_values as (
-                select {dialect.get_broadcast_hint("open_cells")}
-                    is_production, {CELL_KEY}, bucket, value, remainder, count(*) as row_count
-                from ({" union all ".join(sides)}) as located
-                inner join open_cells using ({CELL_KEY})
-                where not is_production or bucket between lowest_bucket and highest_bucket
-                group by is_production, {CELL_KEY}, bucket, value, remainder
-            )
-            select column_index, segment_id, window_id, greatest(max(gap + last_fall), -min(gap))
-            from ({ROLLING_STEPS if monitor.is_rolling else FIXED_STEPS}) as steps
+            f"""with {", ".join(f"{name} as ({select})" for name, select in ctes.items())}
+            select column_index, segment_id, window_id, max(abs(gap_below + reference_count * m + step_sum))
+            from (
+                select gap_id, reference_count, sum(step) over (
+                    partition by gap_id order by {VALUE_KEY}, tie_order rows unbounded preceding) as step_sum
+                from ({ROLLING_STEPS if monitor.is_rolling else RANKED_STEPS}) as steps
+            ) as walks
+            inner join gaps using (gap_id)
             group by column_index, segment_id, window_id"""
         )
 

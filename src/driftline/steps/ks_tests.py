@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -78,21 +79,10 @@ def _list_open_cells(
     feature: Feature, segment_id: int, window: Window, cells: AlignedCells, bound: GapBound
 ) -> Iterator[OpenCell]:
     first_read_bucket = window.first_bucket if window.baseline is None else window.baseline.start
-    columns = (each[bound.open_indexes].tolist() for each in (cells.cells, cells.lows, cells.highs))
-    for cell, low, high, gap_below in zip(*columns, bound.gaps_below.tolist(), strict=True):
-        yield OpenCell(
-            feature.column.index,
-            segment_id,
-            cell,
-            window.window_id,
-            window.first_bucket,
-            first_read_bucket,
-            bound.reference_count,
-            bound.production_count,
-            gap_below,
-            low,
-            high,
-        )
+    key = feature.column.index, segment_id, window.window_id, window.first_bucket, first_read_bucket
+    ids, lows, highs = (each[bound.open_indexes].tolist() for each in (cells.cells, cells.lows, cells.highs))
+    create_cell = partial(OpenCell, *key, bound.reference_count, bound.production_count)
+    return map(create_cell, ids, bound.gaps_below.tolist(), lows, highs, strict=True)
 
 
 def _create_row(key: TestKey, bound: GapBound, inner_gap: int) -> KsTestRow:
