@@ -1,7 +1,8 @@
 """Classifies text cells by the form in which they are written."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
@@ -108,12 +109,29 @@ def render_match(cell: str, form: str) -> str:
 
 def count_forms(connection: DuckDBPyConnection, sql: str, column: str, cell: str | None = None) -> FormCounts:
     """Count the forms of the quoted `column` of `sql`, or of the expression `cell` derived from it."""
-    rows = connection.execute(
-        f"select {render_form('cell')} as form, count(*), min(original)"
-        f" from (select {cell or column} as cell, {column} as original from {sql})"
-        " where original is not null group by form order by form"
-    )
-    return {form: FormCount(cell_count, example) for form, cell_count, example in rows.fetchall()}
+    return _count_keyed_forms(connection, f"select 0, {cell or column}, {column} from {sql}")[0]
+
+
+def count_forms_by_column(
+    connection: DuckDBPyConnection, sql: str, columns: Sequence[str]
+) -> list[FormCounts]:
+    """Count the forms of each quoted column in one query, which compiles the patterns once."""
+    # The items of a list must have one collation.
+    items = ", ".join(f'{column} collate "C"' for column in columns)
+    cells = f"select unnest(range({len(columns)})) as key, unnest([{items}]) as cell from {sql}"
+    counts = _count_keyed_forms(connection, f"select key, cell, cell from ({cells})")
+    return [counts[index] for index in range(len(columns))]
+
+
+def _count_keyed_forms(connection: DuckDBPyConnection, select: str) -> Mapping[int, FormCounts]:
+    counts: defaultdict[int, dict[str, FormCount]] = defaultdict(dict)
+    for key, form, cell_count, example in connection.execute(
+        f"select key, {render_form('cell')} as form, count(*), min(original)"
+        f" from ({select}) as cells (key, cell, original)"
+        " where original is not null group by key, form order by form"
+    ).fetchall():
+        counts[key][form] = FormCount(cell_count, example)
+    return counts
 
 
 def count_cells(forms: FormCounts, names: Collection[str]) -> int:

@@ -18,6 +18,7 @@ from driftline.readers.cell_forms import (
     FormCounts,
     count_cells,
     count_forms,
+    count_forms_by_column,
     is_stray,
     render_form,
     render_list,
@@ -95,7 +96,7 @@ class InputColumn:
         """The forms of the cells as they are written."""
         connection, staged = self.table.connection, self.table.staged
         if staged.typing is not Typing.NONE:
-            forms = count_forms(connection, self.table.sample, self.identifier)
+            forms = self.table.sample_forms[self.name]
             if forms.keys() - MISSING_FORMS and CONVERTIBLE_FORMS.isdisjoint(forms):
                 return forms
         return count_forms(connection, staged.sql, self.identifier)
@@ -238,6 +239,14 @@ class InputTable:
         return self._aggregate_sample(lambda column: f"coalesce(any_value({column}), '')")
 
     @cached_property
+    def sample_forms(self) -> dict[str, FormCounts]:
+        """The forms of each text column's first rows."""
+        counts = count_forms_by_column(
+            self.connection, self.sample, [column.identifier for column in self._text_columns]
+        )
+        return {column.name: each for column, each in zip(self._text_columns, counts, strict=True)}
+
+    @cached_property
     def quantity_names(self) -> set[str]:
         """The text columns whose first rows hold a number with a unit."""
         matches = self._aggregate_sample(lambda column: f"bool_or({render_match(column, 'quantity')})")
@@ -253,9 +262,13 @@ class InputTable:
                 marks |= DECIMAL_MARKS.intersection(column.forms)
         return marks
 
+    @property
+    def _text_columns(self) -> list[InputColumn]:
+        return [column for column in self.columns.values() if column.type_name == "VARCHAR"]
+
     def _aggregate_sample(self, render_aggregate: Callable[[str], str]) -> dict[str, Any]:
         """Return an aggregate of the first rows of each text column. One query serves a wide table."""
-        columns = [column for column in self.columns.values() if column.type_name == "VARCHAR"]
+        columns = self._text_columns
         aggregates = ", ".join(render_aggregate(column.identifier) for column in columns)
         [row] = self.connection.execute(f"select {aggregates} from {self.sample}").fetchall()
         return {column.name: value for column, value in zip(columns, row, strict=True)}

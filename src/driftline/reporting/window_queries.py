@@ -54,7 +54,6 @@ def read_window(
             and feature in (select feature from {select("features")} where {in_window})
         order by has_alert desc, window_end desc, drift_score desc, feature limit {MAX_EARLIER_CELLS})"""
     queries = {
-        "history": f"from {select('summary')} where {in_history} order by window_end",
         "scores": f"select window_end, feature, drift_score, has_alert from {scores}",
         "performance": f"from {select('performance')} where {in_history} order by metric, window_end",
         "features": f"""
@@ -70,12 +69,6 @@ def read_window(
                 if(cause is null, null, importance_rank), drift_score desc, feature""",
         "bins": f"from {select('distributions')} where {in_window} order by feature, bin_order",
         "alerts": f"from {select('alerts')} where {in_window} order by {ALERT_ORDER}",
-        "earlier_cells": f"from {cells}",
-        "earlier_bins": f"""
-            from {select("distributions")} semi join {cells} using (window_end, feature)
-            order by bin_order""",
-        "earlier_alerts": f"""
-            from {select("alerts")} semi join {cells} using (window_end, feature) order by {ALERT_ORDER}""",
         "segments": f"""
             select *, count(*) over () as flagged_row_count from {select("segments")}
             where {in_window} and (alert or segment_rank = 1 and feature in (
@@ -91,18 +84,29 @@ def read_window(
             from {select("columns")} where role in ('prediction', 'target') order by role""",
         "masked_columns": f"select column_name from {select('columns')} where is_masked",
     }
+    earlier_queries = {
+        "earlier_cells": f"from {cells}",
+        "earlier_bins": f"""
+            from {select("distributions")} semi join {cells} using (window_end, feature)
+            order by bin_order""",
+        "earlier_alerts": f"""
+            from {select("alerts")} semi join {cells} using (window_end, feature) order by {ALERT_ORDER}""",
+    }
     optional_queries = {
         "checks": f"from {select('checks')} where {in_window} order by {CHECK_ORDER}",
         "segment_performance": f"from {select('segment_performance')} where {in_window}",
         "feature_impact": f"from {select('feature_impact')} where {in_window} order by impact_rank, feature",
     }
     tables = list_report_tables(connection)
-    sections = {name: fetch_rows(connection, query) for name, query in queries.items()} | {
-        name: fetch_rows(connection, query) if f"drift_{name}" in tables else []
-        for name, query in optional_queries.items()
-    }
+    history = fetch_rows(connection, f"from {select('summary')} where {in_history} order by window_end")
+    if any(row["window_end"] != summary["window_end"] for row in history):
+        queries |= earlier_queries
+    queries |= {name: query for name, query in optional_queries.items() if f"drift_{name}" in tables}
+    sections: dict[str, list[Row]] = {name: [] for name in earlier_queries | optional_queries}
+    sections |= {name: fetch_rows(connection, query) for name, query in queries.items()}
     return MonitorReport(
         summary,
+        history=history,
         **sections,
         incidents=[],
         version_incidents=[],
