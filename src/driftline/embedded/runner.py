@@ -1,9 +1,12 @@
 """Executes the package's own model files, in the order of their dependencies, without dbt."""
 
+import itertools
 import logging
 import warnings
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from datetime import UTC, datetime
+from functools import partial
 from graphlib import TopologicalSorter
 from pathlib import Path
 from types import MappingProxyType
@@ -20,6 +23,8 @@ from driftline.runtime.builder import Builder
 from driftline.runtime.project import LAST_MODEL, ROOT_MODEL, Project
 from driftline.runtime.run import Run
 from driftline.runtime.template_host import TemplateHost
+
+THREAD_COUNT = 3
 
 logger = logging.getLogger("driftline.progress")
 
@@ -68,11 +73,45 @@ def build_models(
         name = pending.pop()
         graph[name] = sorted(models[name].parents - builder.built)
         pending |= set(graph[name]) - graph.keys()
-    renderer = ModelRenderer()
-    for index, name in enumerate(TopologicalSorter(dict(sorted(graph.items()))).static_order(), 1):
+    sorter, renderer = TopologicalSorter(dict(sorted(graph.items()))), ModelRenderer()
+
+    def create_task(name: str) -> Callable[[], None]:
         if (file := list_model_files()[name]).suffix == ".py":
-            builder.build_python_model(name, read_text(file))
-        else:
-            host = TemplateHost(models, name, builder)
-            builder.build_sql_model(name, renderer.render(host) if host.run else "")
-        report_progress(index, len(graph))
+            return partial(builder.build_python_model, name, read_text(file))
+        host = TemplateHost(models, name, builder)
+        return partial(builder.build_sql_model, name, renderer.render(host) if host.run else "")
+
+    # A stored history is written in one order. A comparison has none, and only its speed matters.
+    if builder.run.project.is_comparison:
+        _build_concurrently(
+            builder.run, sorter, create_task, lambda count: report_progress(count, len(graph))
+        )
+        return
+    for count, name in enumerate(sorter.static_order(), 1):
+        create_task(name)()
+        report_progress(count, len(graph))
+
+
+def _build_concurrently(
+    run: Run,
+    sorter: TopologicalSorter[str],
+    create_task: Callable[[str], Callable[[], None]],
+    report_count: Callable[[int], None],
+) -> None:
+    """Start each model once its parents are built, so that Python steps overlap with DuckDB's statements."""
+    names: dict[Future[None], str] = {}
+    counts = itertools.count(1)
+    sorter.prepare()
+    with ThreadPoolExecutor(THREAD_COUNT) as executor:
+        try:
+            while sorter.is_active():
+                names |= {executor.submit(create_task(name)): name for name in sorter.get_ready()}
+                for future in wait(names, return_when=FIRST_COMPLETED).done:
+                    future.result()
+                    sorter.done(names.pop(future))
+                    report_count(next(counts))
+        except BaseException:
+            executor.shutdown(wait=False, cancel_futures=True)
+            run.progress.is_cancelled = True
+            run.engine.interrupt()
+            raise
