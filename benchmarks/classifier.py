@@ -22,7 +22,7 @@ DEFAULT_SEED = 100
 
 def evaluate_classifier(classifier: DomainClassifier) -> dict[str, float]:
     """Return one run's statistics. Those of the columns are means over the columns."""
-    low, high = classifier.compute_interval()
+    low, high = classifier.estimate_auc().compute_interval()
     return {
         "auc": classifier.auc,
         "is_covered": low <= 0.5 <= high,

@@ -1,7 +1,5 @@
 """What the package's macros can ask of Python under dbt. Parsing needs only the light part of it."""
 
-from __future__ import annotations
-
 import threading
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any

@@ -171,6 +171,13 @@ def test_another_engine_version_does_not_reuse_the_cache(project, monitors):
     assert_same_reports(history, project.read_reports(without=["computed_at", "rows_id"]))
 
 
+def test_a_rebuild_does_not_read_the_cache(project, monitors):
+    project.query("update main_drift_work.drift_reference_cache set content = ''")
+    assert "internal error" in project.run(monitors, as_of="2024-03-05", succeeds=False)
+    project.run(monitors, as_of="2024-03-05", drift_rebuild=list(monitors))
+    assert all(project.query("select content from main_drift_work.drift_reference_cache")["content"])
+
+
 @pytest.mark.parametrize("is_retrained", [False, True])
 def test_labels_that_flip_later_reach_the_realized_metrics(project, is_retrained):
     training = pd.DataFrame({"x": [1, 2, 3, 4], "guess": [0.1, 0.2, 0.8, 0.9], "truth": [0, 1, 1, 1]})

@@ -61,22 +61,11 @@ def check_literals_keep_their_values(engine, _):
     assert evaluate_expressions(engine, dialect.render_element([4, 0.1, 6], "1")) == (0.1,)
 
 
-def check_nan_is_above_infinity_and_has_no_sign(engine, _):
+def check_nan_is_above_infinity(engine, _):
     dialect = engine.dialect
-    nan, null = dialect.render_cast("'NaN'", "double"), dialect.render_cast("null", "double")
-    comparisons = (
-        f"{nan} = {nan}",
-        f"{nan} > {dialect.render_double(math.inf)}",
-        f"least({nan}, {dialect.render_double(1)})",
-    )
-    assert evaluate_expressions(engine, *comparisons) == (True, True, 1)
-    assert evaluate_expressions(
-        engine, *map(dialect.render_sign, [nan, null, dialect.render_double(-2)])
-    ) == (
-        0,
-        None,
-        -1,
-    )
+    nan, infinity = dialect.render_cast("'NaN'", "double"), dialect.render_double(math.inf)
+    comparisons = f"{nan} = {nan}", f"abs({nan}) > {infinity}", f"least({nan}, 1)", f"sign(-{infinity})"
+    assert evaluate_expressions(engine, *comparisons) == (True, True, 1, -1)
 
 
 def check_hashes_are_uniform_and_depend_on_the_position_of_null(engine, _):

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from driftline.steps.arrow_arrays import to_arrow, to_numpy
+from driftline.runtime.arrow_arrays import to_arrow, to_numpy
 
 VALUES = {
     (int, pa.int64()): [None, -(2**63), 2**63 - 1, np.int64(3), True],

@@ -8,7 +8,7 @@ import numpy as np
 from driftline.alerts.recent_windows import RecentWindows
 from driftline.findings.details import Change
 from driftline.planning.plan import Feature
-from driftline.privacy.marks import has_personal_outliers
+from driftline.privacy.marks import MIN_PERSONAL_NUMBER, has_personal_outliers
 from driftline.statistics.arrays import Floats
 from driftline.statistics.cells import AlignedCells
 from driftline.statistics.moments import compute_median
@@ -24,6 +24,8 @@ def are_numbers_masked(feature: Feature, cells: AlignedCells, first_bucket: int,
     """
     if feature.is_masked or feature.is_shown:
         return feature.is_masked
+    if cells.highs.max(initial=0) < MIN_PERSONAL_NUMBER:
+        return False
     rows = cells.production_index.locate(np.arange(first_bucket, last_bucket + 1))
     extremes = np.append(cells.production.lows[rows], cells.production.highs[rows])
     return has_personal_outliers(extremes, np.abs(cells.reference_midpoints).max(initial=0))

@@ -2,7 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, nullcontext
+from contextvars import copy_context
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -55,11 +57,12 @@ class Engine(ABC):
     dialect: ClassVar[Dialect]
     # The most characters of literals that one statement should carry.
     max_literal_length: ClassVar[int] = 128_000_000
+    max_concurrent_tasks: ClassVar[int] = 1
 
     def __init__(self, driver: Driver, project_directory: Path | None = None) -> None:
         self.driver, self.project_directory = driver, project_directory
         self.statement_count = 0
-        self._hidden_sql = HiddenSql()
+        self._hidden_sql, self._executor = HiddenSql(), ThreadPoolExecutor(self.max_concurrent_tasks)
 
     def __enter__(self) -> Self:
         return self
@@ -67,9 +70,9 @@ class Engine(ABC):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    @abstractmethod
     def close(self) -> None:
-        """Close the engine's connections."""
+        """Wait for the engine's tasks. A subclass then closes its connections."""
+        self._executor.shutdown()
 
     @abstractmethod
     def interrupt(self) -> None:
@@ -112,9 +115,19 @@ class Engine(ABC):
         return False
 
     def run_tasks(self, tasks: Sequence[Callable[[], None]]) -> None:
-        """Call independent functions that use this engine, concurrently if the engine gains by it."""
-        for task in tasks:
-            task()
+        """Call independent functions that use this engine, up to `max_concurrent_tasks` at a time."""
+        if min(len(tasks), self.max_concurrent_tasks) < 2:
+            for task in tasks:
+                task()
+            return
+        futures = [self._executor.submit(copy_context().run, task) for task in tasks]
+        try:
+            for future in futures:
+                future.result()
+        except KeyboardInterrupt:
+            self._executor.shutdown(wait=False, cancel_futures=True)
+            self.interrupt()
+            raise
 
     def hold_lock(self, neighbour: Table) -> AbstractContextManager[None]:
         """Keep other processes out of the schema of `neighbour`, or raise EngineError if one is in it."""

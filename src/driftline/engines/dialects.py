@@ -25,6 +25,7 @@ class Dialect:
     literal_escapes: ClassVar[Mapping[str, str]] = {"'": "''"}
     type_names: ClassVar[Mapping[str, str]] = {}
     array_length_function: ClassVar[str] = "len"
+    array_template: ClassVar[str] = "[{}]"
     # Whether a scan turns its features into rows, so that it passes over the table once. DuckDB reads a
     # column at a time, where one narrow GROUP BY per feature is three times as fast.
     unpivots_features: ClassVar[bool] = False
@@ -97,15 +98,11 @@ class Dialect:
 
     def render_double_array(self, expressions: Sequence[str]) -> str:
         """Return an array of the expressions as doubles. Without any, it has one NULL."""
-        return f"cast([{', '.join(expressions) or 'null'}] as double[])"
+        return self.render_cast(self.array_template.format(", ".join(expressions) or "null"), "double[]")
 
     def render_float32(self, number: str) -> str:
         """Return a double rounded to four bytes, or NULL if it is too large."""
         return f"try_cast({number} as float)"
-
-    def render_sign(self, number: str) -> str:
-        """Return -1, 0 or 1, and 0 for NaN."""
-        return f"sign({number})"
 
     def render_hash(self, expressions: Sequence[str]) -> str:
         """Return a hash of the values, as a bigint from 0 up to HASH_RANGE."""
@@ -176,10 +173,6 @@ class Dialect:
             has_changed = f"cast({seconds} >= {self.render_element(slots.changes, slot)} as integer)"
             offset = self.render_element(slots.offsets, f"{slot} + {has_changed}")
         return f"({utc_timestamp} + cast({offset} as integer) * interval '1' second)"
-
-    def get_cte_hint(self, should_rescan: bool) -> str:
-        """Return what precedes the body of a CTE that is read once per feature."""
-        return "not materialized" if should_rescan else "materialized"
 
     def get_broadcast_hint(self, alias: str) -> str:
         """Return what follows `select` to say that a joined table is small, so that no raw row moves."""

@@ -3,11 +3,8 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
-from contextvars import copy_context
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,8 +26,6 @@ FAMILY_PATTERNS = {
     Family.ZONED_TIME: "TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ_NS",
     Family.TIME: r"DATE|TIMESTAMP(_\w+)?",
 }
-# Each scan holds memory of its own, and a large one uses every core anyway.
-MAX_CONCURRENT_TASKS = 4
 # A plan of only these operators reads one column at a time, in no memory.
 CHEAP_OPERATORS = {"PROJECTION", "FILTER", "SEQ_SCAN", "PARQUET_SCAN", "READ_PARQUET"}
 
@@ -39,6 +34,8 @@ class DuckDBEngine(Engine):
     """Each thread has a cursor of its own."""
 
     dialect = DUCKDB
+    # DuckDB plans a statement on one thread, and reads a file's row group on one. Each scan holds memory.
+    max_concurrent_tasks = min(os.process_cpu_count() or 1, 4)
 
     def __init__(self, driver: Driver, project_directory: Path | None = None) -> None:
         super().__init__(driver, project_directory)
@@ -73,8 +70,7 @@ class DuckDBEngine(Engine):
             cursor.execute(f"set session file_search_path = {self.dialect.quote_literal(','.join(paths))}")
 
     def close(self) -> None:
-        if "_executor" in vars(self):
-            self._executor.shutdown()
+        super().close()
         for connection in self._connections:
             connection.close()
 
@@ -111,23 +107,6 @@ class DuckDBEngine(Engine):
             yield
         except duckdb.Error as error:
             raise EngineError(str(error)) from error
-
-    @cached_property
-    def _executor(self) -> ThreadPoolExecutor:
-        return ThreadPoolExecutor(min(os.process_cpu_count() or 1, MAX_CONCURRENT_TASKS))
-
-    def run_tasks(self, tasks: Sequence[Callable[[], None]]) -> None:
-        # DuckDB plans a statement on one thread, and also reads each row group of a file on one.
-        if len(tasks) < 2:
-            return super().run_tasks(tasks)
-        futures = [self._executor.submit(copy_context().run, task) for task in tasks]
-        try:
-            for future in futures:
-                future.result()
-        except KeyboardInterrupt:
-            self._executor.shutdown(wait=False, cancel_futures=True)
-            self.interrupt()
-            raise
 
     def open_local_engine(self, get_directory: Callable[[], Path]) -> AbstractContextManager[DuckDBEngine]:
         return nullcontext(self)

@@ -46,6 +46,7 @@ class PostgresDialect(Dialect):
     name = "postgres"
     type_names: ClassVar = {"double": "double precision", "double[]": "double precision[]"}
     array_length_function = "cardinality"
+    array_template = "array[{}]"
     unpivots_features = True
 
     def select_numbers(self, columns: NumberColumns) -> str:
@@ -54,9 +55,6 @@ class PostgresDialect(Dialect):
 
     def render_number_array(self, numbers: Sequence[float], type_name: str) -> str:
         return f"cast('{{{','.join(map(str, numbers))}}}' as {self.get_type(type_name)}[])"
-
-    def render_double_array(self, expressions: Sequence[str]) -> str:
-        return self.render_cast(f"array[{', '.join(expressions) or 'null'}]", "double[]")
 
     def render_float32(self, number: str) -> str:
         return (
@@ -120,9 +118,6 @@ class PostgresDialect(Dialect):
             f"case when {self.render_match(column.sql, ISO_LOCAL_PATTERN)} then {local} "
             f"when {self.render_match(column.sql, ISO_ZONED_PATTERN)} then {zoned} end"
         )
-
-    def get_cte_hint(self, should_rescan: bool) -> str:
-        return ""
 
     def select_with_group_key(self, select: str, expression: str, name: str) -> str:
         # The planner expects a computed key to have as many values as rows, and then aggregates in one

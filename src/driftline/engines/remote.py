@@ -48,6 +48,7 @@ class RemoteEngine(Engine, LeaseStore):
         return False
 
     def close(self) -> None:
+        super().close()
         while self._idle_connections:
             self._idle_connections.pop().close()
 

@@ -1,10 +1,8 @@
 """Spark 4, on plain Parquet tables, which have no transactions and no `delete`."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from contextvars import copy_context
 from pathlib import Path
 from typing import Any, ClassVar
 from uuid import uuid4
@@ -28,7 +26,6 @@ FAMILIES = {
     "timestamp": Family.ZONED_TIME,
 }
 TEXT_TYPES = ("string", "varchar", "char", "void")
-MAX_CONCURRENT_TASKS = 4
 LEASE_PROPERTIES = ("driftline.owner", "driftline.heartbeat")
 # The copies of one row are numbered in blocks of this size.
 COPIES_PER_BLOCK = 1000
@@ -43,6 +40,7 @@ class SparkDialect(Dialect):
     literal_escapes: ClassVar = {"\\": "\\\\", "'": "\\'", "${": "$\\{"}
     type_names: ClassVar = {"text": "string", "timestamp": "timestamp_ntz", "double[]": "array<double>"}
     array_length_function = "cardinality"
+    array_template = "array({})"
     unpivots_features = True
 
     def select_numbers(self, columns: NumberColumns) -> str:
@@ -56,14 +54,8 @@ class SparkDialect(Dialect):
         array = f"cast(split('{','.join(map(str, numbers))}', ',') as array<double>)"
         return f"element_at({array}, cast({index} as integer) + 1)"
 
-    def render_double_array(self, expressions: Sequence[str]) -> str:
-        return self.render_cast(f"array({', '.join(expressions) or 'null'})", "double[]")
-
     def render_float32(self, number: str) -> str:
         return f"case when abs({number}) < 3.4028235e38 then cast({number} as float) end"
-
-    def render_sign(self, number: str) -> str:
-        return f"sign(nanvl({number}, 0d))"
 
     def render_hash(self, expressions: Sequence[str]) -> str:
         # xxhash64 skips a NULL, so (1, NULL) would equal (NULL, 1) without a separator after each value.
@@ -115,9 +107,6 @@ class SparkDialect(Dialect):
             then {convert_instant(f"try_cast({text} as timestamp)")}
         end"""
 
-    def get_cte_hint(self, should_rescan: bool) -> str:
-        return ""
-
     def get_broadcast_hint(self, alias: str) -> str:
         return f"/*+ broadcast({alias}) */"
 
@@ -145,6 +134,8 @@ class SparkEngine(RemoteEngine):
     dialect = SparkDialect()
     # The driver holds several copies of a statement.
     max_literal_length = 16_000_000
+    # The driver plans one statement while the executors run another.
+    max_concurrent_tasks = 4
     driver_modules = ("py4j", "pyhive", "pyodbc", "pyspark", "dbt")
 
     def __init__(self, driver: Driver, project_directory: Path | None = None) -> None:
@@ -155,12 +146,6 @@ class SparkEngine(RemoteEngine):
         # To infer filters from a hash of n renamed columns, the planner would enumerate 2^n forms of it.
         # The user's models share the session, so no setting that changes results is touched.
         self.send_statement(connection, "set spark.sql.constraintPropagation.enabled = false")
-
-    def run_tasks(self, tasks: Sequence[Callable[[], None]]) -> None:
-        # The driver plans one statement while the executors run another.
-        with ThreadPoolExecutor(MAX_CONCURRENT_TASKS) as executor:
-            for future in [executor.submit(copy_context().run, task) for task in tasks]:
-                future.result()
 
     def execute(self, *statements: str) -> None:
         if self.lease and not self._is_owner(self.lease.table, self.lease.owner):

@@ -10,7 +10,8 @@ from driftline.statistics.arrays import Floats
 MAX_SAMPLE_SIZE = 25_000
 # Squares of larger values overflow.
 MAX_MAGNITUDE = 1e150
-MIN_RESOLUTION = 2048
+# At the maximum, the cell of any double still fits a 4-byte integer.
+MIN_RESOLUTION, MAX_RESOLUTION = 2048, 500_000
 # This many distinct sampled values in one cell make a cluster.
 CLUSTER_VALUE_COUNT = 25
 # Cutting clusters slows every row down. That pays from this many rows, or a share that blurs the deciles.
@@ -50,7 +51,7 @@ def plan_grid(values: Floats, row_count: int) -> Grid:
     """Return the grid for a sample of non-missing `values` from `row_count` rows."""
     values = values[np.abs(values) < MAX_MAGNITUDE][:MAX_SAMPLE_SIZE]
     centre, scale = _choose_centre_and_scale(values)
-    resolution = max(MIN_RESOLUTION, round(2.5 * math.sqrt(row_count)))
+    resolution = min(max(MIN_RESOLUTION, round(2.5 * math.sqrt(row_count))), MAX_RESOLUTION)
     distinct = np.unique(values)
     offsets = distinct - centre
     coarse_cells = np.sign(offsets) * resolution * (np.log(scale + np.abs(offsets)) - math.log(scale))

@@ -1,7 +1,5 @@
 """The plan: typed objects that say what a run computes. Scans are built from it, and Python steps read it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime

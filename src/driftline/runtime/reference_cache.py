@@ -1,7 +1,7 @@
 """Keeps the results of the reference's scans in the user's engine, so that they need not run again."""
 
 import base64
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,6 +10,8 @@ import pyarrow as pa
 from driftline.config.fingerprints import hash_text
 from driftline.engines.base import Engine, Table
 from driftline.planning.plan import Monitor
+from driftline.runtime.arrow_arrays import to_arrow
+from driftline.runtime.workspace import Workspace, name_work_table
 from driftline.sql.scans import Scan, ScanTable
 
 CACHE_TABLE = "drift_reference_cache"
@@ -57,19 +59,18 @@ def _encode_rows(rows: pa.Table) -> str:
 class ReferenceCache:
     """Nothing is written until the privacy rule has judged the rows."""
 
-    def __init__(self, engine: Engine, table: Table, exists: bool) -> None:
-        self.engine, self.table, self._exists = engine, table, exists
+    def __init__(self, engine: Engine, workspace: Workspace, table: Table, exists: bool) -> None:
+        self.engine, self.workspace, self.table, self._exists = engine, workspace, table, exists
         rows = engine.fetch_values(f"select monitor, table_name, scan_key from {table}") if exists else []
         self._entries = {CacheEntry(*row) for row in rows}
         self.used_scans: list[CachedScan] = []
 
-    def fetch_rows(self, keys: Collection[str]) -> dict[str, pa.Table]:
-        """Return the rows of those keys that the cache has."""
+    def fetch_contents(self, keys: Collection[str]) -> dict[str, str]:
+        """Return the content of those keys that the cache has."""
         if not (stored := sorted({entry.key for entry in self._entries if entry.key in keys})):
             return {}
         condition = self.engine.dialect.render_is_in("scan_key", stored)
-        rows = self.engine.fetch_values(f"select scan_key, content from {self.table} where {condition}")
-        return {key: decode_rows(content) for key, content in rows}
+        return dict(self.engine.fetch_values(f"select scan_key, content from {self.table} where {condition}"))
 
     def retain_monitors(self, is_retained: Callable[[str], bool]) -> None:
         """Delete the entries of the monitors whose names fail `is_retained`."""
@@ -83,35 +84,22 @@ class ReferenceCache:
         self._delete_entries({each for each in self._entries if each[:2] in scanned and each not in get_rows})
         stored_keys = {entry.key for entry in self._entries}
         new_entries = {entry.key: entry for entry in get_rows if entry.key not in stored_keys}
-        for batch in self._batch_contents(
-            (entry, _encode_rows(get_rows[entry]())) for entry in new_entries.values()
-        ):
-            self._insert_entries(batch)
+        contents = {entry: _encode_rows(get_rows[entry]()) for entry in new_entries.values()}
+        # An entry that is too long for one statement is not cached.
+        max_length = self.engine.max_literal_length
+        if rows := [(*entry, content) for entry, content in contents.items() if len(content) <= max_length]:
+            self._insert_rows(rows)
         self.used_scans.clear()
 
-    def _batch_contents(self, contents: Iterable[tuple[CacheEntry, str]]) -> Iterator[dict[CacheEntry, str]]:
-        """Divide entries among statements. One that is too long for a statement is not cached."""
-        batch: dict[CacheEntry, str] = {}
-        for entry, content in contents:
-            if len(content) <= self.engine.max_literal_length:
-                if len(content) + sum(map(len, batch.values())) > self.engine.max_literal_length:
-                    yield batch
-                    batch = {}
-                batch[entry] = content
-        if batch:
-            yield batch
-
-    def _insert_entries(self, contents: Mapping[CacheEntry, str]) -> None:
-        engine, quote = self.engine, self.engine.dialect.quote_literal
+    def _insert_rows(self, rows: Sequence[tuple[str, str, str, str]]) -> None:
         if not self._exists:
-            engine.create_table(self.table, CACHE_COLUMNS)
+            self.engine.create_table(self.table, CACHE_COLUMNS)
             self._exists = True
-        selects = (
-            f"select {', '.join(map(quote, entry))}, {engine.hide_sql(quote(content))}"
-            for entry, content in contents.items()
-        )
-        engine.replace_rows(self.table, list(CACHE_COLUMNS), " union all ".join(selects), "false")
-        self._entries |= contents.keys()
+        columns = [to_arrow(list(values), str) for values in zip(*rows, strict=True)]
+        self.workspace.store_rows(CACHE_TABLE, pa.Table.from_arrays(columns, list(CACHE_COLUMNS)))
+        with self.engine.stage_rows(self.workspace.engine, name_work_table(CACHE_TABLE)) as select:
+            self.engine.replace_rows(self.table, list(CACHE_COLUMNS), select, "false")
+        self._entries |= {CacheEntry(*row[:3]) for row in rows}
 
     def _delete_entries(self, entries: set[CacheEntry]) -> None:
         """No key is stored twice."""

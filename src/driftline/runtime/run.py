@@ -103,7 +103,7 @@ class Run:
     def cache(self) -> ReferenceCache:
         """The stored scans of references."""
         table = self.project.models[ROOT_MODEL].table.rename(CACHE_TABLE)
-        return ReferenceCache(self.engine, table, table in self.reports.catalog)
+        return ReferenceCache(self.engine, self.workspace, table, table in self.reports.catalog)
 
     def open_report(self, name: str) -> StoredReport:
         """Return a stored report. A Python model calls this for one that is not among its parents."""

@@ -9,7 +9,7 @@ from duckdb import DuckDBPyRelation
 
 from driftline.config.fingerprints import FEATURE_IDS_PER_MONITOR
 from driftline.planning.plan import Monitor, MonitorSources
-from driftline.runtime.reference_cache import CachedScan, create_entry
+from driftline.runtime.reference_cache import CachedScan, create_entry, decode_rows
 from driftline.runtime.run import Run
 from driftline.runtime.workspace import name_work_table
 from driftline.sql.scans import Scan, ScanTable
@@ -35,11 +35,8 @@ def run_scans[M: MonitorSources](run: Run, table: ScanTable[M], monitors: Collec
         ]
         for scan, members in (users.items() if is_cached else ())
     }
-    cached = (
-        run.cache.fetch_rows({entry.key for listed in entries.values() for entry in listed})
-        if entries
-        else {}
-    )
+    keys = {entry.key for listed in entries.values() for entry in listed}
+    cached = run.cache.fetch_contents(keys) if keys else {}
 
     def load_scan(number: int, scan: Scan) -> None:
         run.progress.log_position(number, len(users), f"{table.name}: scan")
@@ -48,7 +45,7 @@ def run_scans[M: MonitorSources](run: Run, table: ScanTable[M], monitors: Collec
         with run.isolate_failure(*(each.name for each in active)):
             rows: str | pa.Table = table.select_typed(run.engine.dialect, scan)
             if hits := [cached[entry.key] for entry in entries.get(scan, ()) if entry.key in cached]:
-                rows = hits[0]
+                rows = decode_rows(hits[0])
             elif is_cached or run.engine is not run.workspace.engine:
                 rows = run.engine.fetch(rows)
             _insert_rows(run, table, rows, active)

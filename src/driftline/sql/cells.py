@@ -9,7 +9,7 @@ from functools import partial
 
 from driftline.engines.base import Engine
 from driftline.planning.plan import Feature, Monitor, Side
-from driftline.sql.grid import NAN_CELL, render_cell_index, render_is_in_ranges
+from driftline.sql.grid import render_cell_index, render_is_in_ranges
 from driftline.sql.parts import Parts, batch_features, select_parts
 from driftline.sql.scans import Scan, ScanTable
 from driftline.sql.values import ColumnValues
@@ -97,16 +97,10 @@ class CellCounter:
         label = parts.choose_by_feature(
             lambda each: self.no_text if each.is_masked and not each.type.is_ordered else None, "category"
         )
-        # NaN is missing. A category's cell is a hash, and can be as large as that of NaN.
-        is_nan = parts.choose_by_feature(
-            lambda each: f"cell >= {NAN_CELL}" if each.type.is_ordered else None, "false"
-        )
-        cell, low, high = (
-            f"case when {is_nan} then null else {name} end"
-            for name in ("cast(cell as bigint)", "low", "high")
-        )
-        return f"""select {parts.render_keys()}, {cell}, {label}, {low}, {high}, cast(row_count as bigint),
-                cast(case when {is_nan} then 0 else outside_count end as bigint)
+        # NaN has no cell, so it is missing.
+        return f"""select {parts.render_keys()}, cell, {label},
+                case when cell is not null then low end, case when cell is not null then high end,
+                row_count, case when cell is null then 0 else outside_count end
             from ({counted}) as cells"""
 
     def _select_counted(self, parts: Parts) -> str:

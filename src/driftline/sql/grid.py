@@ -1,34 +1,36 @@
 """A numeric feature's cells and ranges, as conditions on its values."""
 
+import math
 from collections.abc import Iterable
 
 from driftline.engines.base import Engine
 from driftline.engines.dialects import Dialect
 from driftline.planning.grid import Clusters
 from driftline.planning.plan import Feature
+from driftline.sql.values import render_case
 
-# The distance of infinity in cells, which is beyond that of any finite value. The index is a 4-byte integer,
-# which engines group by faster than a double.
-INFINITE_DISTANCE = 1e9
-# The index of NaN is at least this. DuckDB would take half as long again if NaN were first turned into NULL.
-NAN_CELL = 2_000_000_000
+# Beyond the cell of any finite value. Engines group by a 4-byte integer faster than by a double.
+INFINITE_CELL = 2_000_000_000
 
 
 def render_cell_index(engine: Engine, feature: Feature) -> str:
-    """Return the cell of `value`. The formula never decreases, which is all that an exact D needs.
+    """Return the cell of `value`, or NULL for NaN. It never decreases, which is all that an exact D needs.
 
     Cells widen with the distance from the reference's centre, so any range fits, and none spans zero.
     """
-    grid, render_double, render_sign = feature.grid, engine.dialect.render_double, engine.dialect.render_sign
+    grid, render_double = feature.grid, engine.dialect.render_double
     assert grid
     offset, scale = f"value - {render_double(grid.centre)}", render_double(grid.scale)
-    distance = f"{grid.resolution} * (ln({scale} + abs({offset})) - ln({scale}))"
-    coarse_cell = f"{render_sign(offset)} * ceil(least({distance}, {render_double(INFINITE_DISTANCE)}))"
-    cell = f"{coarse_cell} + {render_sign('value')}"
+    coarse_cell = f"sign({offset}) * ceil({grid.resolution} * (ln({scale} + abs({offset})) - ln({scale})))"
+    cell = f"{coarse_cell} + sign(value)"
     if grid.clusters:
         cell += f" + {_render_cuts_below(engine.dialect, grid.clusters, coarse_cell)}"
-    is_nan = f"cast(value = {engine.dialect.render_cast("'NaN'", 'double')} as integer)"
-    return _hide_if_personal(engine, feature, f"cast({cell} as integer) + {is_nan} * {NAN_CELL}")
+    infinity = render_double(math.inf)
+    branches = {
+        f"abs(value) < {infinity}": f"cast({cell} as integer)",
+        f"abs(value) = {infinity}": f"cast(sign(value) as integer) * {INFINITE_CELL}",
+    }
+    return _hide_if_personal(engine, feature, render_case(branches))
 
 
 def render_is_in_ranges(

@@ -107,9 +107,10 @@ def select_parts(
     source = rows.select_columns(
         [*(feature.column for feature, _ in terms), *monitor.list_columns(Role.SEGMENT)]
     )
-    if dialect.unpivots_features:
-        source = f"select * from ({source}) as side_rows where {prefilter}"
     # The measures of a text or an embedding would each read all of it again.
     has_measures = sum(feature.column.measure is not None for feature, _ in terms) > 1
-    hint = dialect.get_cte_hint(side.should_rescan(len(monitor.features)) and not has_measures)
+    is_rescanned = side.should_rescan(len(monitor.features)) and not has_measures
+    hint = "not materialized" if is_rescanned else "materialized"
+    if dialect.unpivots_features:
+        source, hint = f"select * from ({source}) as side_rows where {prefilter}", ""
     return f"with source_rows as {hint} ({source})\n" + "\nunion all\n".join(selects)

@@ -40,7 +40,7 @@ class ColumnValues:
     def render_number(self, keeps_nan: bool = False) -> str:
         """Return the value as a double. NaN and text that is not a number are NULL.
 
-        Keeping NaN is faster. It lies above every range, and has a cell of its own.
+        Keeping NaN is faster. It lies above every range, and has no cell.
         """
         dialect, source = self.dialect, self.source
         if not source or source.is_number:

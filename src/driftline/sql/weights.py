@@ -1,7 +1,5 @@
 """Weights every reference row by the density ratio's trees. The rows stay in the engine."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING
 
 from driftline.engines.base import Engine

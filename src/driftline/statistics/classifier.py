@@ -100,10 +100,6 @@ class DomainClassifier:
             scores[model.test_rows] = model.scores
         return scores
 
-    def compute_interval(self, z: float = INTERVAL_STANDARD_ERRORS) -> tuple[float, float]:
-        """Return `auc` plus and minus `z` standard errors."""
-        return self.estimate_auc().compute_interval(z)
-
     def estimate_auc(self) -> AucEstimate:
         """Return `auc` with Hanley and McNeil's error, at the sample size divided by the design effect."""
         auc, is_production = self.auc, self.dataset.is_production

@@ -42,7 +42,7 @@ def fit_calibration(classifier: DomainClassifier) -> tuple[float, float]:
     This is Platt scaling, with a unit L2 penalty on the slope. Both are 0, so that every ratio is 1, unless
     the AUC's 95% interval lies above 0.5.
     """
-    if classifier.compute_interval()[0] <= 0.5:
+    if classifier.estimate_auc().compute_interval()[0] <= 0.5:
         return 0.0, 0.0
     scores, labels = classifier.get_scores(), classifier.dataset.is_production
     prior_log_odds = math.log(labels.sum() / (~labels).sum())

@@ -1,7 +1,5 @@
 """The table of model metrics. Each is a function of totals, which add up across rows, buckets and weights."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -1,14 +1,13 @@
 """The mean, standard deviation and median of rows that are summarised as cells."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from driftline.statistics.arrays import Floats
 
 
-@dataclass(frozen=True)
-class Moments:
+class Moments(NamedTuple):
     """Each is None where it is undefined."""
 
     mean: float | None = None

@@ -9,9 +9,9 @@ from driftline.planning.plan import MonitorSources, Side
 from driftline.planning.schedule import shift_time
 from driftline.planning.volume import list_inherited_buckets
 from driftline.planning.windows import make_bucket_range, make_time_range
+from driftline.runtime.arrow_arrays import to_numpy
 from driftline.runtime.run import Run
 from driftline.statistics.arrays import Ints
-from driftline.steps.arrow_arrays import to_numpy
 from driftline.steps.tables import to_matrix
 from driftline.steps.volumes import read_volume
 

@@ -8,9 +8,9 @@ from duckdb import DuckDBPyRelation
 
 from driftline.config.fingerprints import FEATURE_IDS_PER_MONITOR
 from driftline.planning.plan import Feature, Monitor
+from driftline.runtime.arrow_arrays import to_numpy
 from driftline.statistics.arrays import Ints
 from driftline.statistics.cells import AlignedCells, CellSummary
-from driftline.steps.arrow_arrays import to_numpy
 
 # Features are fetched in batches of about this many rows, because a query costs more than a feature's rows.
 BATCH_ROW_COUNT = 250_000

@@ -1,7 +1,5 @@
 """int_drift__content_tests: scores the content of texts and embeddings with a classifier."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -19,6 +17,7 @@ from driftline.findings.alerts import parse_alert, serialize_alert
 from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import Feature, Monitor, Window
 from driftline.planning.sampling import CONTENT_ROWS_PER_BUCKET, REFERENCE_CONTENT_ROWS
+from driftline.runtime.arrow_arrays import to_numpy
 from driftline.runtime.progress import ProgressLog
 from driftline.runtime.run import Run
 from driftline.runtime.scans import run_scans
@@ -26,7 +25,6 @@ from driftline.sql.samples import CONTENT_SAMPLES
 from driftline.statistics.arrays import Ints
 from driftline.statistics.import_lock import IMPORT_LOCK
 from driftline.statistics.processes import map_on_threads
-from driftline.steps.arrow_arrays import to_numpy
 from driftline.steps.stored_alerts import StoredAlerts
 from driftline.steps.tables import to_matrix, to_table
 

@@ -21,12 +21,12 @@ from driftline.health.coverage import assess_coverage
 from driftline.messages.alerts import render_alert
 from driftline.messages.checks import render_reason
 from driftline.planning.plan import Monitor, Window
+from driftline.runtime.arrow_arrays import to_numpy
 from driftline.runtime.run import Run
 from driftline.runtime.scans import run_scans
 from driftline.sql.totals import MISSING_COUNTS
 from driftline.statistics.arrays import Floats
 from driftline.steps.adversarial import list_adversarial_findings
-from driftline.steps.arrow_arrays import to_numpy
 from driftline.steps.performance import list_performance_findings
 from driftline.steps.signals import list_feature_findings
 from driftline.steps.stored_alerts import StoredAlerts

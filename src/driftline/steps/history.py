@@ -1,7 +1,7 @@
 """Reads the staged copies of the stored reports."""
 
 from collections import defaultdict
-from dataclasses import replace
+from dataclasses import fields, replace
 
 from duckdb import DuckDBPyRelation
 
@@ -20,13 +20,14 @@ def read_histories(windows: DuckDBPyRelation, columns: DuckDBPyRelation) -> defa
         if row["monitor"] is None:
             continue
         first_row_at, end = row["first_row_at"], to_local_seconds(row["window_end"])
-        histories[row["monitor"]].windows[end] = StoredWindow(
-            start=to_local_seconds(row["window_start"]),
-            end=end,
-            first_row_time=to_local_seconds(first_row_at) if first_row_at else None,
-            absent_features=frozenset(map(str.lower, row["absent_features"] or ())),
-            **{name: row[name] for name in COPIED_WINDOW_COLUMNS},
-        )
+        row |= {
+            "start": to_local_seconds(row["window_start"]),
+            "end": end,
+            "first_row_time": to_local_seconds(first_row_at) if first_row_at else None,
+            "absent_features": frozenset(map(str.lower, row["absent_features"] or ())),
+        }
+        values = (row[field.name] for field in fields(StoredWindow))
+        histories[row["monitor"]].windows[end] = StoredWindow(*values)
     for row in columns.to_arrow_table().to_pylist():
         # Format 1 stored the values of an enum inside a nested type.
         production_type, previous_type = (
@@ -45,22 +46,3 @@ def read_histories(windows: DuckDBPyRelation, columns: DuckDBPyRelation) -> defa
             changed_at=row["changed_at"],
         )
     return histories
-
-
-COPIED_WINDOW_COLUMNS = (
-    "status",
-    "reference_rows",
-    "production_rows",
-    "labelled_rows",
-    "production_id",
-    "reference_id",
-    "settings_id",
-    "rows_id",
-    "labels_id",
-    "distinct_rows_id",
-    "auc_alert_threshold",
-    "number_of_alerts",
-    "requires_recovery",
-    "is_complete",
-    "is_provisional",
-)

@@ -5,10 +5,10 @@ from duckdb import DuckDBPyRelation
 
 from driftline.alerts.outcomes import OutcomeSums
 from driftline.planning.plan import Monitor
+from driftline.runtime.arrow_arrays import to_numpy
 from driftline.statistics.metrics import METRICS
 from driftline.statistics.tasks import ModelTask
 from driftline.statistics.totals import TotalsLayout
-from driftline.steps.arrow_arrays import to_numpy
 from driftline.steps.tables import filter_monitor, to_matrix
 
 CLASS_KEYS = ("predicted_class", "actual_class")

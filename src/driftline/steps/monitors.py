@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
@@ -33,8 +34,6 @@ from driftline.steps.versions import split_by_version
 # This many rows rule most columns out as 0/1 flags, which spares checking all of their rows.
 # They also show the length of an embedding.
 PROBE_ROWS = 200
-# PostgreSQL allows 1,664 columns in a result.
-COLUMNS_PER_PROBE = 1500
 
 
 @dataclass(frozen=True)
@@ -61,24 +60,14 @@ def plan_monitors(run: Run, stored_windows: DuckDBPyRelation, stored_columns: Du
         with run.isolate_failure(name):
             for monitor in _plan_monitor(run, opener, name, histories):
                 run.set_plan(monitor)
-    return to_table(
-        MonitorRow,
-        (
-            MonitorRow(
-                monitor.monitor_id,
-                monitor.name,
-                monitor.version.value if monitor.version else None,
-                monitor.is_total,
-                monitor.is_rebuild,
-                monitor.settings_id,
-                monitor.production_id,
-                monitor.settings.min_rows,
-                monitor.settings.drift_share_threshold,
-                monitor.settings.auc_threshold,
-            )
-            for monitor in run.sources
-        ),
-    )
+    return to_table(MonitorRow, map(_create_row, run.sources))
+
+
+def _create_row(monitor: MonitorSources) -> MonitorRow:
+    settings, version = monitor.settings, monitor.version.value if monitor.version else None
+    identity = monitor.monitor_id, monitor.name, version, monitor.is_total, monitor.is_rebuild
+    limits = settings.min_rows, settings.drift_share_threshold, settings.auc_threshold
+    return MonitorRow(*identity, monitor.settings_id, monitor.production_id, *limits)
 
 
 def _plan_monitor(
@@ -183,24 +172,19 @@ def _read_words_as_text(run: Run, select: str, column: Column) -> Column:
 
 
 def _find_possible_flags(run: Run, monitor: MonitorSources) -> list[Column]:
+    dialect = run.engine.dialect
     numbers = [column for column in monitor.columns if column.is_number and not column.reader]
+    nan = dialect.render_cast("'NaN'", "double")
     probed = {
-        column.index: column.reference.sql
+        column.index: dialect.render_cast(column.reference.sql, "double")
         for column in numbers
         if column.reference and column.reference.is_number
     }
-    ruled_out: set[int] = set()
-    indexes = list(probed)
-    for start in range(0, len(indexes), COLUMNS_PER_PROBE):
-        batch = indexes[start : start + COLUMNS_PER_PROBE]
-        nan = run.engine.dialect.render_cast("'NaN'", "double")
-        values = {index: run.engine.dialect.render_cast(probed[index], "double") for index in batch}
-        counts = ", ".join(
-            f"count(case when {value} not in (0, 1, {nan}) then 1 end) as c{index}"
-            for index, value in values.items()
-        )
-        [row] = run.engine.fetch_values(
-            f"select {counts} from {_select_first_rows(monitor.reference.select)}"
-        )
-        ruled_out.update(index for index, count in zip(batch, row, strict=True) if count)
+    if not probed:
+        return numbers
+    array = dialect.render_double_array(
+        [f"count(case when {value} not in (0, 1, {nan}) then 1 end)" for value in probed.values()]
+    )
+    [(row,)] = run.engine.fetch_values(f"select {array} from {_select_first_rows(monitor.reference.select)}")
+    ruled_out = set(compress(probed, row))
     return [column for column in numbers if column.index not in ruled_out]

@@ -17,10 +17,10 @@ from driftline.alerts.rolling import MissingCounts, RollingComparison
 from driftline.findings.alerts import Alert, parse_alert, serialize_alert
 from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import WHOLE_TABLE, Feature, Monitor, Window
+from driftline.runtime.arrow_arrays import to_numpy
 from driftline.runtime.run import Run
 from driftline.statistics.cells import AlignedCells
 from driftline.statistics.moments import Moments, compute_moments
-from driftline.steps.arrow_arrays import to_numpy
 from driftline.steps.cell_tables import CellReader
 from driftline.steps.content import ContentTestRow
 from driftline.steps.stored_alerts import StoredAlerts
@@ -229,10 +229,6 @@ def _list_rows(
             drift.alert_threshold,
             drift.similar_window_start,
             verdict.note,
-            reference.mean,
-            reference.std,
-            reference.median,
-            production.mean,
-            production.std,
-            production.median,
+            *reference,
+            *production,
         )

@@ -94,7 +94,7 @@ def _evaluate_split(
     fitted = classifier.fit(reference[~is_validation], reference[is_validation], features)
     if fitted is None:
         return row
-    (low, high), importances = fitted.compute_interval(), fitted.compute_importances()
+    (low, high), importances = fitted.estimate_auc().compute_interval(), fitted.compute_importances()
     is_free_of_shift = low <= 0.5 or fitted.auc < MAX_SHIFT_FREE_AUC
     drivers = [
         features[index].name

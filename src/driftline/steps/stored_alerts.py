@@ -33,23 +33,12 @@ class StoredAlerts:
         rows = stored_alerts.filter(
             f"(severity <> 'info' or accepted_reason is not null) and kind <> '{TYPE_CHANGE.kind}'"
         ).select(
-            """monitor, window_end, feature, segment_column, segment_value, kind, severity, accepted_reason,
-            details, requires_recovery"""
+            """monitor, window_end, feature, segment_column, segment_value, kind, severity, details,
+            accepted_reason, coalesce(requires_recovery, false)"""
         )
-        for (
-            monitor,
-            end,
-            feature,
-            column,
-            value,
-            kind,
-            severity,
-            reason,
-            text,
-            requires_recovery,
-        ) in rows.fetchall():
+        for monitor, end, feature, column, value, kind, severity, text, *state in rows.fetchall():
             details = parse_alert(text).details if text else Unrecorded()
-            alert = Alert(kind, severity, details, feature, None, None, reason, bool(requires_recovery))
+            alert = Alert(kind, severity, details, feature, None, None, *state)
             by_end = self._stored[feature, (column, value) if column else None][monitor]
             by_end.setdefault(to_local_seconds(end), []).append(alert)
 

@@ -11,8 +11,8 @@ from duckdb import DuckDBPyRelation
 from driftline.alerts.samples import MonitorSamples
 from driftline.planning.plan import Monitor, MonitorSources
 from driftline.planning.sampling import Sample
+from driftline.runtime.arrow_arrays import to_array, to_arrow, to_numpy
 from driftline.statistics.arrays import Floats
-from driftline.steps.arrow_arrays import to_array, to_arrow, to_numpy
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance

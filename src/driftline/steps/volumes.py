@@ -5,7 +5,7 @@ from duckdb import DuckDBPyRelation
 
 from driftline.planning.plan import MonitorSources
 from driftline.planning.volume import BucketTotals, ProductionVolume
-from driftline.steps.arrow_arrays import to_numpy
+from driftline.runtime.arrow_arrays import to_numpy
 from driftline.steps.tables import filter_monitor, to_matrix
 
 COLUMNS = """cast(bucket as double), row_count, labelled_count, hash_sum, label_hash_sum, first_second,

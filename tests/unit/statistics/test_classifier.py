@@ -56,7 +56,7 @@ NULL_CASES = {
 def test_statistics_are_unbiased_without_a_shift(generator, case):
     sample_side, *arguments = NULL_CASES[case]
     runs = [fit_classifier(sample_side(generator), sample_side(generator), *arguments) for _ in range(40)]
-    intervals = np.array([run.compute_interval() for run in runs])
+    intervals = np.array([run.estimate_auc().compute_interval() for run in runs])
     assert np.mean([run.auc for run in runs]) == pytest.approx(0.5, abs=0.035)
     assert ((intervals[:, 0] <= 0.5) & (intervals[:, 1] >= 0.5)).mean() >= 0.85
     assert np.mean([run.compute_importances() for run in runs]) == pytest.approx(0, abs=0.03)
@@ -67,7 +67,7 @@ def test_statistics_are_unbiased_without_a_shift(generator, case):
 def test_identical_sides_give_one_half(generator, decimals, copy_count):
     rows = generator.normal(0, 3, (300, 1)).round(decimals).repeat(copy_count, axis=0)
     classifier = fit_classifier(rows, rows)
-    low, high = classifier.compute_interval()
+    low, high = classifier.estimate_auc().compute_interval()
     assert low < classifier.auc < high
     assert classifier.auc == pytest.approx(0.5)
 
@@ -75,7 +75,7 @@ def test_identical_sides_give_one_half(generator, decimals, copy_count):
 def test_mean_shift_reaches_the_optimal_auc(generator):
     reference, production = generator.normal(size=(2, 5000, 3))
     classifier = fit_classifier(reference, production + np.array([1, 0, 0]))
-    low, high = classifier.compute_interval()
+    low, high = classifier.estimate_auc().compute_interval()
     assert low < norm.cdf(1 / np.sqrt(2)) < high < low + 0.03
 
 
@@ -166,7 +166,7 @@ def test_row_order_does_not_change_results(generator, value_count):
 def test_interval_widens_for_duplicated_rows(generator):
     distinct_rows, repeated_rows = generator.normal(size=(2, 2, 1000, 2))
     widths = [
-        np.ptp(fit_classifier(*rows).compute_interval())
+        np.ptp(fit_classifier(*rows).estimate_auc().compute_interval())
         for rows in (distinct_rows, repeated_rows[:, :250].repeat(4, axis=1))
     ]
     assert widths[1] / widths[0] == pytest.approx(2, abs=0.1)
@@ -175,7 +175,8 @@ def test_interval_widens_for_duplicated_rows(generator):
 def test_shift_common_to_a_few_paired_entities_is_significant(generator):
     reference, production = generator.normal(size=(2, 1000, 2))
     entities = generator.integers(6, size=2000).astype(float)
-    assert fit_classifier(reference, production + 1, entities=entities).compute_interval()[0] > 0.7
+    classifier = fit_classifier(reference, production + 1, entities=entities)
+    assert classifier.estimate_auc().compute_interval()[0] > 0.7
 
 
 def test_rows_of_an_entity_share_a_fold_and_rows_without_one_do_not(generator):
