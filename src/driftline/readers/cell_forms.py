@@ -56,7 +56,8 @@ DIGIT_PATTERNS = {
         rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]{_DAY}|{_MONTH}[- ]\d{{4}}){_ANY_CLOCK}"
     ),
     "formatted_number": (
-        rf"[-+\x{{2212}}(]?(({UNIT})\p{{Zs}}*)?[-\x{{2212}}(]?{_MAGNITUDE}(\p{{Zs}}*({UNIT}))?[-)]?"
+        rf"\p{{Zs}}*[-+\x{{2212}}(]?(({UNIT})\p{{Zs}}*)?[-\x{{2212}}(]?{_MAGNITUDE}"
+        rf"(\p{{Zs}}*({UNIT}))?[-)]?\p{{Zs}}*"
     ),
     "duration": r"-?\d+ days? [+]?\d\d:\d\d:\d\d([.]\d+)?",
     # Without a space, a capital letter more often marks a code, such as the seat 12A.

@@ -53,6 +53,12 @@ def test_text_dates_and_prices_are_converted(read_frame):
     assert read_frame(frame).rows == [(datetime(2024, 3, 1), 5)]
 
 
+@pytest.mark.parametrize("template", ["{:.2f} ", " {:.3f}", "{:>8.0f}", " ${:.2f}  "])
+def test_padded_numbers_are_converted(read_frame, template):
+    frame = pd.DataFrame({"price": [template.format(value) for value in (50, 0, 1234)]})
+    assert read_frame(frame).rows == [(50,), (0,), (1234,)]
+
+
 def test_ambiguous_dates_stay_text_with_a_warning(read_frame):
     result = read_frame(pd.DataFrame({"day": ["01/02/2024"]}), time_column="day")
     assert result.values == ["01/02/2024"]
