@@ -111,7 +111,8 @@ def _build_concurrently(
                     sorter.done(names.pop(future))
                     report_count(next(counts))
         except BaseException:
-            executor.shutdown(wait=False, cancel_futures=True)
             run.progress.is_cancelled = True
-            run.engine.interrupt()
+            # An interrupt reaches only the statements that are running at that moment.
+            while wait([each for each in names if not each.cancel()], timeout=0.05).not_done:
+                run.engine.interrupt()
             raise

@@ -57,7 +57,8 @@ def run_ks_tests(run: Run, reference_cells: DuckDBPyRelation, production_cells: 
     inner_gaps = {
         row[:3]: row[3] for row in run_scans(run, define_inner_gaps(open_cells), run.due_monitors).fetchall()
     }
-    return to_table(KsTestRow, (_create_row(key, bound, inner_gaps.get(key, 0)) for key, bound in bounds))
+    tracked = run.progress.track_items(bounds, "p-value")
+    return to_table(KsTestRow, (_create_row(key, bound, inner_gaps.get(key, 0)) for key, bound in tracked))
 
 
 def _bound_windows(
