@@ -55,6 +55,13 @@ FAULTS = {
     "lost_city": (plant_fault("city", "Oslo", QUARTER["city"] == "Riga"), "city", "vanished_categories"),
     "thin": (QUARTER[~LATE | SOME], None, "volume"),
 }
+# Each takes a random generator and one shift per row.
+WITHIN_CELLS = {
+    "large_integers": lambda random, shift: 2**60 + random.integers(50, size=len(shift)) + shift,
+    "point_mass": lambda random, shift: np.where(
+        random.random(len(shift)) < 0.3, 7.5 + shift * 1e-12, random.normal(size=len(shift))
+    ),
+}
 
 
 @pytest.fixture(scope="module")
@@ -69,8 +76,20 @@ def reports(shared_project):
         REFERENCE,
         QUARTER.assign(price=QUARTER["price"].mask(LATE | QUARTER["at"].between("2024-02-19", "2024-03-03"))),
     )
+    for name, draw_values in WITHIN_CELLS.items():
+        pairs[name] = tuple(
+            side[["at"]].assign(x=draw_values(np.random.default_rng(len(side)), shift))
+            for side, shift in ((REFERENCE, np.zeros(len(REFERENCE), int)), (QUARTER, 60 * LATE.to_numpy()))
+        )
     shared_project.run(shared_project.load_monitors(pairs, **WEEKLY))
     return shared_project.read_reports()
+
+
+@pytest.mark.parametrize("name", WITHIN_CELLS)
+def test_no_similar_window_excuses_a_shift_within_one_cell(reports, name):
+    alerts = reports["drift_alerts"].query("monitor == @name")
+    assert alerts["window_start"].dt.strftime("%m-%d").tolist() == ["03-11", "03-18", "03-25"]
+    assert alerts["message"].str.contains("x has shifted. Values that lie close together have moved").all()
 
 
 @pytest.mark.parametrize("name", ["ordinary", "classified", "rolling", "short_past"])

@@ -17,7 +17,7 @@ from driftline.alerts.reference_windows import MIN_WINDOWS
 from driftline.alerts.thresholds import FLOOR_FACTOR, THRESHOLD_FACTOR, Thresholds, compute_alert_threshold
 from driftline.config.durations import UNIT_SECONDS, to_datetime
 from driftline.findings.checks import Check, CheckName
-from driftline.findings.details import DistributionShift
+from driftline.findings.details import Change, DistributionShift
 from driftline.messages import notes
 from driftline.planning.context import LEARNING_SPANS, LEARNING_WEEKS
 from driftline.planning.plan import WHOLE_TABLE, Window
@@ -93,6 +93,13 @@ class DriftFinder:
     def _missing_count(self) -> float:
         return (self.score.production_missing_share or 0) * self.score.production_rows
 
+    @property
+    def _unresolved_distance(self) -> float:
+        """The part of D that lies within cells. Other windows are compared by cell, so none explains it."""
+        if not self.is_ordered:
+            return 0
+        return (self.score.drift_score or 0) - compute_distance(self.reference, self.current, True)
+
     @cached_property
     def _min_threshold(self) -> float:
         """The part of the threshold that needs no baseline."""
@@ -121,6 +128,7 @@ class DriftFinder:
         if baseline := self.comparison.get_baseline(self.window):
             first_bucket = self.window.window_id - baseline.windows.span + 1
             nearest, similar_bucket = baseline.find_nearest(self.current, self._missing_count, first_bucket)
+            nearest = max(nearest, self._unresolved_distance)
             # A lasting fault is not excused by a season that merely looks like it.
             if not (self._has_long_incident and baseline.lacks_season(first_bucket)):
                 distance = min(pooled_distance, nearest)
@@ -210,7 +218,11 @@ class DriftFinder:
         It is if all those weeks are alike, and the last week also had a window like the reference.
         """
         week = UNIT_SECONDS["week"] // self.monitor.schedule.bucket_seconds
-        if not self._uses_production_baseline or not self.window.span < week:
+        if (
+            not self._uses_production_baseline
+            or self.window.span >= week
+            or self._unresolved_distance > threshold
+        ):
             return None
         weeks = [self.recent.count_shifted(count * week) for count in range(1, LEARNING_WEEKS + 1)]
         distances = [compute_distance(each, self.current, self.is_ordered) for each in weeks if each.any()]
@@ -257,6 +269,8 @@ class DriftFinder:
         after: Floats,
     ) -> DriftVerdict:
         change = self.comparison.describer.describe_change(self.recent, before, after)
+        if period == "window" and self._unresolved_distance > distance / 2:
+            change = Change("within_cells", None, None)
         is_critical = distance > max(rules.CRITICAL_SHARE, 2 * threshold)
         details = DistributionShift(period, distance, threshold, change)
         alert = rules.DRIFT.create_alert(self.feature.name, is_critical, details)

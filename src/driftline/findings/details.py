@@ -11,7 +11,7 @@ from driftline.findings.alerts import Details
 class Change:
     """One statistic before and after. `value` is the category, or the number that a share is above."""
 
-    statistic: Literal["median", "share_above", "category_share"]
+    statistic: Literal["median", "share_above", "category_share", "within_cells"]
     before: float | None
     after: float | None
     value: float | str | None = None

@@ -222,6 +222,8 @@ def _render_share_change(kind: str, name: str, facts: details.ShareChange) -> Al
 
 
 def _render_change(change: details.Change) -> str:
+    if change.statistic == "within_cells":
+        return "Values that lie close together have moved, by a tiny fraction of their size."
     if change.before is None or change.after is None:
         return "Its values are masked."
     verb = "rose" if change.after > change.before else "fell"
