@@ -114,6 +114,9 @@ class Engine(ABC):
         """Return whether reading a select once per feature costs less than materializing it."""
         return False
 
+    def prepare_scan(self) -> None:  # noqa: B027
+        """Tune the calling thread's connection for a scan of the user's tables."""
+
     def run_tasks(self, tasks: Sequence[Callable[[], None]]) -> None:
         """Call independent functions that use this engine, up to `max_concurrent_tasks` at a time."""
         if min(len(tasks), self.max_concurrent_tasks) < 2:

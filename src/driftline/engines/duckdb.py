@@ -28,6 +28,8 @@ FAMILY_PATTERNS = {
 }
 # A plan of only these operators reads one column at a time, in no memory.
 CHEAP_OPERATORS = {"PROJECTION", "FILTER", "SEQ_SCAN", "PARQUET_SCAN", "READ_PARQUET"}
+# These settings exist once an extension for remote files is loaded.
+SELECT_REMOTE_SETTINGS = "from duckdb_settings() where name in ('s3_region', 'azure_account_name')"
 
 
 class DuckDBEngine(Engine):
@@ -107,6 +109,12 @@ class DuckDBEngine(Engine):
             yield
         except duckdb.Error as error:
             raise EngineError(str(error)) from error
+
+    def prepare_scan(self) -> None:
+        # Prefetching whole row groups of a local file would only take memory and time.
+        cursor = self.get_cursor()
+        is_local = not cursor.execute(SELECT_REMOTE_SETTINGS).fetchall()
+        cursor.execute(f"set session disable_parquet_prefetching = {is_local}")
 
     def open_local_engine(self, get_directory: Callable[[], Path]) -> AbstractContextManager[DuckDBEngine]:
         return nullcontext(self)

@@ -43,6 +43,7 @@ def run_scans[M: MonitorSources](run: Run, table: ScanTable[M], monitors: Collec
         if not (active := [each for each in users[scan] if each.name not in run.errors]):
             return
         with run.isolate_failure(*(each.name for each in active)):
+            run.engine.prepare_scan()
             rows: str | pa.Table = table.select_typed(run.engine.dialect, scan)
             if hits := [cached[entry.key] for entry in entries.get(scan, ()) if entry.key in cached]:
                 rows = decode_rows(hits[0])

@@ -96,12 +96,12 @@ def _select_located_values(
 
 
 def _select_gaps(engine: Engine, cells: Sequence[OpenCell]) -> str:
-    """Return the open cells, with an id for each, and one that the windows of a cell share."""
+    """Return the open cells, each with a `gap_id`. The windows of a cell share one of those as `cell_id`."""
     columns = dict(zip(OpenCell._fields, zip(*cells, strict=True), strict=True))
     del columns["low"], columns["high"]
-    ids: dict[tuple[int, int, int], int] = {}
-    cell_ids = [ids.setdefault((each.column_index, each.segment_id, each.cell), len(ids)) for each in cells]
-    numbers = {"gap_id": range(len(cells)), "cell_id": cell_ids, **columns}
+    keys = [(each.column_index, each.segment_id, each.cell) for each in cells]
+    last_ids = {key: gap_id for gap_id, key in enumerate(keys)}
+    numbers = {"gap_id": range(len(cells)), "cell_id": [last_ids[key] for key in keys], **columns}
     select = engine.dialect.select_numbers({name: ("bigint", each) for name, each in numbers.items()})
     return engine.hide_sql(select)
 
@@ -125,7 +125,7 @@ def _list_scans(open_cells: OpenCells, engine: Engine, monitor: Monitor) -> Iter
             ctes["reference_values"] = f"""select {get_hint("cells")}
                     cell_id, {VALUE_KEY}, count(*) as row_count
                 from ({locate(monitor.reference)}) as located
-                inner join (select distinct cell_id, {CELL_KEY} from gaps) as cells using ({CELL_KEY})
+                inner join (select * from gaps where gap_id = cell_id) as cells using ({CELL_KEY})
                 group by cell_id, {VALUE_KEY}"""
         yield Scan(
             f"""with {", ".join(f"{name} as ({select})" for name, select in ctes.items())}

@@ -55,21 +55,15 @@ def plan_features(run: Run, sample: DuckDBPyRelation, segments: DuckDBPyRelation
     """Add the features to each monitor's plan."""
 
     def plan(monitor: Monitor) -> Iterator[FeatureRow]:
-        for column, count in (
-            filter_monitor(segments, monitor).aggregate("segment_column, count(*)").fetchall()
-        ):
+        segment_counts = filter_monitor(segments, monitor).aggregate("segment_column, count(*)")
+        for column, count in segment_counts.fetchall():
             SEGMENT_LIMIT.check_count(count, f"segments in {column}")
         rows = read_sample(sample, monitor)
         task = plan_task(monitor, rows, lambda: _read_class_codes(sample, monitor))
         if task and task.is_inferred and not monitor.history.windows:
             run.inform(INFERRED_TASK.format(monitor=monitor.name, task=task.name))
-        planner = FeaturePlanner(
-            monitor,
-            rows,
-            _read_text_profiles(sample, monitor),
-            monitor.production_minimums,
-            task,
-        )
+        profiles = _read_text_profiles(sample, monitor)
+        planner = FeaturePlanner(monitor, rows, profiles, monitor.production_minimums, task)
         features, reasons = planner.plan()
         personal = [each for each in monitor.columns if planner.exposures[each.index] == Exposure.PERSONAL]
         statuses = list_column_statuses(monitor, features, reasons)

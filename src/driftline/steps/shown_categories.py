@@ -50,7 +50,6 @@ def select_shown_categories(
         if not feature.type.is_ordered and feature.exposure in (Exposure.UNMARKED, Exposure.COMMON)
     ]
     sides = [_read_categories(cells, feature_ids) for cells in (reference_cells, production_cells)]
-
     cell_counts = [_count_categories(run, cells) for cells in (reference_cells, production_cells)]
 
     def select_for_monitor(monitor: Monitor) -> Iterator[ShownCategory]:
@@ -72,15 +71,9 @@ def select_shown_categories(
 
 
 def _count_categories(run: Run, cells: DuckDBPyRelation) -> dict[int, int]:
-    ids = [
-        each.feature_id
-        for monitor in run.due_monitors
-        for each in monitor.features
-        if not each.type.is_ordered
-    ]
-    rows = cells.filter(
-        f"segment_id = {WHOLE_TABLE} and feature_id in ({', '.join(map(str, ids)) or 'null'})"
-    )
+    ids = [each.feature_id for plan in run.due_monitors for each in plan.features if not each.type.is_ordered]
+    listed = ", ".join(map(str, ids)) or "null"
+    rows = cells.filter(f"segment_id = {WHOLE_TABLE} and feature_id in ({listed})")
     return dict(rows.aggregate("feature_id, count(distinct cell)").fetchall())
 
 
