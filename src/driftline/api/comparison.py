@@ -112,6 +112,8 @@ def _is_rolling_baseline(reference: object) -> bool:
 
 def _configure_session(connection: duckdb.DuckDBPyConnection) -> None:
     connection.execute("set timezone = 'UTC'")
+    # The readers' probes of first rows would otherwise load whole row groups.
+    connection.execute("set global disable_parquet_prefetching = true")
     # In Jupyter without ipywidgets the bar is already off, and setting it raises an error.
     if connection.execute("select current_setting('enable_progress_bar')").fetchall() == [(True,)]:
         connection.execute("set enable_progress_bar = false")

@@ -135,7 +135,8 @@ class Run:
     @property
     def sources(self) -> list[MonitorSources]:
         """The monitors that have not failed, however far their plans have come."""
-        return [monitor for name, monitor in self._plans.items() if name not in self.errors]
+        # Another thread may add or remove a plan meanwhile.
+        return [monitor for name, monitor in self._plans.copy().items() if name not in self.errors]
 
     @property
     def monitors(self) -> list[Monitor]:
