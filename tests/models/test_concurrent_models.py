@@ -41,12 +41,12 @@ def test_an_interrupt_ends_a_running_python_model(monkeypatch):
             assert has_started.wait(60)
         build_model(builder, name, code)
 
-    def interrupt(*_):
+    def raise_interrupt(*_):
         if has_started.is_set():
             raise KeyboardInterrupt
 
     threads = set(threading.enumerate())
     monkeypatch.setattr(Builder, "build_python_model", build_endlessly)
     with pytest.raises(KeyboardInterrupt):
-        run_comparison(REFERENCE, PRODUCTION, {}, report_progress=interrupt)
+        run_comparison(REFERENCE, PRODUCTION, {}, report_progress=raise_interrupt)
     assert set(threading.enumerate()) <= threads
