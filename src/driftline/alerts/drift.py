@@ -93,7 +93,7 @@ class DriftFinder:
     def _missing_count(self) -> float:
         return (self.score.production_missing_share or 0) * self.score.production_rows
 
-    @property
+    @cached_property
     def _unresolved_distance(self) -> float:
         """The part of D that lies within cells. Other windows are compared by cell, so none explains it."""
         if not self.is_ordered:

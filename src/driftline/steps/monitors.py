@@ -64,10 +64,18 @@ def plan_monitors(run: Run, stored_windows: DuckDBPyRelation, stored_columns: Du
 
 
 def _create_row(monitor: MonitorSources) -> MonitorRow:
-    settings, version = monitor.settings, monitor.version.value if monitor.version else None
-    identity = monitor.monitor_id, monitor.name, version, monitor.is_total, monitor.is_rebuild
-    limits = settings.min_rows, settings.drift_share_threshold, settings.auc_threshold
-    return MonitorRow(*identity, monitor.settings_id, monitor.production_id, *limits)
+    return MonitorRow(
+        monitor_id=monitor.monitor_id,
+        monitor=monitor.name,
+        model_version=monitor.version.value if monitor.version else None,
+        is_total=monitor.is_total,
+        is_rebuild=monitor.is_rebuild,
+        settings_id=monitor.settings_id,
+        production_id=monitor.production_id,
+        min_rows=monitor.settings.min_rows,
+        drift_share_threshold=monitor.settings.drift_share_threshold,
+        auc_threshold=monitor.settings.auc_threshold,
+    )
 
 
 def _plan_monitor(

@@ -36,9 +36,20 @@ class StoredAlerts:
             """monitor, window_end, feature, segment_column, segment_value, kind, severity, details,
             accepted_reason, coalesce(requires_recovery, false)"""
         )
-        for monitor, end, feature, column, value, kind, severity, text, *state in rows.fetchall():
+        for (
+            monitor,
+            end,
+            feature,
+            column,
+            value,
+            kind,
+            severity,
+            text,
+            reason,
+            requires_recovery,
+        ) in rows.fetchall():
             details = parse_alert(text).details if text else Unrecorded()
-            alert = Alert(kind, severity, details, feature, None, None, *state)
+            alert = Alert(kind, severity, details, feature, None, None, reason, requires_recovery)
             by_end = self._stored[feature, (column, value) if column else None][monitor]
             by_end.setdefault(to_local_seconds(end), []).append(alert)
 
