@@ -45,6 +45,20 @@ def test_sharing_changes_no_report(project, tables, tmp_path):
     assert_same_reports(separate.read_reports(), project.read_reports())
 
 
+def test_entries_beyond_the_upload_limit_are_cached_by_the_next_run(project, tables, monkeypatch):
+    def list_entry_lengths(day):
+        project.run({"east": MONITORS["east"]}, as_of=str(get_day(day)))
+        return project.query("select length(content) as length from main_drift_work.drift_reference_cache")[
+            "length"
+        ]
+
+    project.load(**tables)
+    lengths = list_entry_lengths(2)
+    project.query("delete from main_drift_work.drift_reference_cache")
+    monkeypatch.setattr("driftline.runtime.reference_cache.MAX_UPLOAD_LENGTH", lengths.sum() - 1)
+    assert len(list_entry_lengths(3)) < len(lengths) == len(list_entry_lengths(4))
+
+
 def test_a_second_monitor_adds_no_hash_sample_or_cell_scan(tables, tmp_path):
     def count_scans(*names):
         project = EmbeddedProject(tmp_path)

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from driftline.config.columns import EXCLUDED, SCORED_ROLES, TIME_COLUMN, VERSION_COLUMN, Column, Role
-from driftline.config.durations import DAY_SECONDS
+from driftline.config.durations import DAY_SECONDS, to_local_seconds
 from driftline.config.feature_types import FeatureType
 from driftline.config.fingerprints import FEATURE_IDS_PER_MONITOR, compute_monitor_id
 from driftline.config.settings import Acceptance, MonitorSettings
@@ -115,7 +115,8 @@ class Window:
 class WindowUpdate:
     """New bookkeeping for a stored window whose scores stay."""
 
-    end: int
+    monitor: str
+    window_end: datetime
     labelled_rows: int | None
     rows_id: str | None
     labels_id: str | None
@@ -386,7 +387,7 @@ class Monitor(MonitorSources):
     @cached_property
     def relabelled_ends(self) -> set[int]:
         """The ends of the stored windows whose scores stay, while their model verdicts are replaced."""
-        return {update.end for update in self.window_updates if update.updates_metrics}
+        return {to_local_seconds(each.window_end) for each in self.window_updates if each.updates_metrics}
 
     @property
     def unscored_columns(self) -> list[ColumnStatus]:

@@ -120,13 +120,12 @@ def plan_windows(
         ):
             last_changed_bucket = window.window_id
             has_shrunk_window |= window.production_rows < old.production_rows
+        key = monitor.name, to_datetime(window.end)
         if old and action == Action.UPDATE_METRICS:
-            updates.append(
-                WindowUpdate(window.end, window.labelled_rows, old.rows_id, window.labels_id, True)
-            )
+            updates.append(WindowUpdate(*key, window.labelled_rows, old.rows_id, window.labels_id, True))
         elif old and action == Action.UPDATE_IDS:
             labels_id = old.labels_id or window.labels_id
-            updates.append(WindowUpdate(window.end, old.labelled_rows, window.rows_id, labels_id, False))
+            updates.append(WindowUpdate(*key, old.labelled_rows, window.rows_id, labels_id, False))
         if window.is_latest or action in (Action.STORE, Action.UPDATE_METRICS):
             windows.append(replace(window, is_stored=action == Action.STORE))
     return _add_first_read_buckets(monitor, windows), updates

@@ -50,7 +50,9 @@ def write_relation(relation: DuckDBPyRelation, directory: Path) -> str:
     if intervals:
         items = ", ".join(f"(epoch({column}) * 1e6)::bigint as {column}" for column in intervals.values())
         relation = relation.project(f"* replace ({items})")
-    relation.write_parquet(str(path))
+    # A default row group of embeddings takes a gigabyte, and only one thread can write or read it.
+    has_arrays = any(str(column_type).endswith("]") for column_type in relation.types)
+    relation.write_parquet(str(path), row_group_size=10_000 if has_arrays else None)
     return replace_columns(
         render_scan(path), {name: f"to_microseconds({column})" for name, column in intervals.items()}
     )

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -17,6 +18,8 @@ from driftline.sql.scans import Scan, ScanTable
 CACHE_TABLE = "drift_reference_cache"
 # `content` is an Arrow stream in base64, so an engine needs no type but text.
 CACHE_COLUMNS = dict.fromkeys(["monitor", "table_name", "scan_key", "content"], "text")
+# PostgreSQL refuses a statement of 1 GB.
+MAX_UPLOAD_LENGTH = 256_000_000
 
 
 class CacheEntry(NamedTuple):
@@ -85,9 +88,12 @@ class ReferenceCache:
         stored_keys = {entry.key for entry in self._entries}
         new_entries = {entry.key: entry for entry in get_rows if entry.key not in stored_keys}
         contents = {entry: _encode_rows(get_rows[entry]()) for entry in new_entries.values()}
-        # An entry that is too long for one statement is not cached.
-        max_length = self.engine.max_literal_length
-        if rows := [(*entry, content) for entry, content in contents.items() if len(content) <= max_length]:
+        # What one statement cannot carry is not cached in this run. An entry must also fit one literal.
+        rows = [
+            (*entry, text) for entry, text in contents.items() if len(text) <= self.engine.max_literal_length
+        ]
+        lengths = accumulate(len(row[-1]) for row in rows)
+        if rows := [row for row, length in zip(rows, lengths, strict=True) if length <= MAX_UPLOAD_LENGTH]:
             self._insert_rows(rows)
         self.used_scans.clear()
 

@@ -10,14 +10,13 @@ from driftline.alerts.rules import DRIFT, TYPE_CHANGE
 from driftline.config.durations import to_local_seconds
 from driftline.findings.alerts import Alert, parse_alert
 from driftline.findings.details import Unrecorded
+from driftline.incidents.evidence import Segment
 from driftline.planning.plan import Monitor
 from driftline.planning.volume import get_range_mask
 from driftline.runtime.monitor_names import name_version
 
-# A column of `segments` and one of its values.
-type SegmentLabel = tuple[str, str | None]
 # A feature or None, and a segment or None.
-type Location = tuple[str | None, SegmentLabel | None]
+type Location = tuple[str | None, Segment | None]
 # Alerts by the end of their window.
 type WindowAlerts = dict[int, list[Alert]]
 
@@ -57,7 +56,7 @@ class StoredAlerts:
         self,
         monitor: Monitor,
         name: str,
-        segment: SegmentLabel | None = None,
+        segment: Segment | None = None,
         first_bucket: int | None = None,
     ) -> IncidentTracker:
         """Return the tracker of a column's values. A segment also counts the windows that it was empty in."""
@@ -70,7 +69,7 @@ class StoredAlerts:
         return tracker
 
     def track_kind(
-        self, monitor: Monitor, kind: str, feature: str | None = None, segment: SegmentLabel | None = None
+        self, monitor: Monitor, kind: str, feature: str | None = None, segment: Segment | None = None
     ) -> IncidentTracker:
         """Return the tracker of a check with one kind of alert, such as a classifier's."""
         return self._create_tracker(monitor, (feature, segment), kind.__eq__, None)

@@ -15,7 +15,7 @@ from driftline.messages import notes
 from driftline.planning.context import count_context_buckets
 from driftline.planning.inputs import compute_inputs_id, is_unchanged
 from driftline.planning.labels import learn_label_maturity
-from driftline.planning.plan import Monitor, MonitorSources, Reference
+from driftline.planning.plan import Monitor, MonitorSources, Reference, WindowUpdate
 from driftline.planning.sampling import REFERENCE_ROWS_PER_WINDOW, plan_reference_sampling
 from driftline.planning.tasks import OUTCOME_ROWS
 from driftline.planning.volume import ProductionVolume
@@ -72,18 +72,6 @@ class WindowRow:
     is_latest: bool
 
 
-@dataclass(frozen=True)
-class WindowUpdateRow:
-    """New bookkeeping for a stored window."""
-
-    monitor: str
-    window_end: datetime
-    labelled_rows: int | None
-    rows_id: str | None
-    labels_id: str | None
-    updates_metrics: bool
-
-
 def plan_run_windows(run: Run) -> pa.Table:
     """Count and hash both sides, and add the windows to each monitor's plan."""
     bucket_totals = run_scans(run, BUCKET_TOTALS, run.sources)
@@ -131,19 +119,7 @@ def _skip_unchanged(run: Run) -> None:
 
 def list_window_updates(run: Run) -> pa.Table:
     """Return the planned updates to stored windows."""
-    rows = (
-        WindowUpdateRow(
-            monitor.name,
-            to_datetime(each.end),
-            each.labelled_rows,
-            each.rows_id,
-            each.labels_id,
-            each.updates_metrics,
-        )
-        for monitor in run.monitors
-        for each in monitor.window_updates
-    )
-    return to_table(WindowUpdateRow, rows)
+    return to_table(WindowUpdate, (each for monitor in run.monitors for each in monitor.window_updates))
 
 
 def _plan_monitor(
