@@ -144,8 +144,9 @@ class SparkEngine(RemoteEngine):
 
     def _prepare_connection(self, connection: Any) -> None:
         # To infer filters from a hash of n renamed columns, the planner would enumerate 2^n forms of it.
-        # The user's models share the session, so no setting that changes results is touched.
-        self.send_statement(connection, "set spark.sql.constraintPropagation.enabled = false")
+        # The JVM compiles no method over 8,000 bytes. Neither setting changes the results of users' models.
+        for setting in "constraintPropagation.enabled = false", "codegen.hugeMethodLimit = 8000":
+            self.send_statement(connection, f"set spark.sql.{setting}")
 
     def execute(self, *statements: str) -> None:
         if self.lease and not self._is_owner(self.lease.table, self.lease.owner):
