@@ -22,6 +22,8 @@ class Job:
     # By name: a production file and the features to score in it.
     copies: dict[str, tuple[str, list[str]]]
     options: list[str]
+    # The length of a window, as a pandas frequency.
+    frequency: str = "W"
 
     @property
     def features(self) -> list[str]:
@@ -35,7 +37,7 @@ class Job:
 
 
 class Verdict(NamedTuple):
-    """A peer's result for one feature in one week."""
+    """A peer's result for one feature in one window."""
 
     copy: str
     window_start: pd.Timestamp
@@ -45,17 +47,17 @@ class Verdict(NamedTuple):
     p_value: float | None = None
 
 
-def split_weeks(production: pd.DataFrame) -> Iterator[tuple[pd.Timestamp, pd.DataFrame]]:
-    """Yield each Monday with its week's rows."""
+def split_windows(production: pd.DataFrame, frequency: str) -> Iterator[tuple[pd.Timestamp, pd.DataFrame]]:
+    """Yield the start of each window with its rows."""
     first, last = (
-        time.to_period("W") for time in (production[TIME_COLUMN].min(), production[TIME_COLUMN].max())
+        time.to_period(frequency) for time in (production[TIME_COLUMN].min(), production[TIME_COLUMN].max())
     )
     if first == last:
-        # Skip grouping for a single week, as a typical script would.
+        # Skip grouping for a single window, as a typical script would.
         yield first.start_time, production
         return
-    for week, rows in production.groupby(production[TIME_COLUMN].dt.to_period("W")):
-        yield week.start_time, rows
+    for window, rows in production.groupby(production[TIME_COLUMN].dt.to_period(frequency)):
+        yield window.start_time, rows
 
 
 def run_job(score_job: Callable[[Job], Iterable[Verdict]]) -> None:

@@ -10,7 +10,7 @@ import pandas as pd
 from evidently import DataDefinition, Dataset, Report
 from evidently.metrics import ValueDrift
 from evidently.presets import DataDriftPreset
-from job import Job, Verdict, run_job, split_weeks
+from job import Job, Verdict, run_job, split_windows
 
 SAMPLE_ROWS = 50_000
 
@@ -40,7 +40,7 @@ def score_job(job: Job) -> Iterator[Verdict]:
         rows = rows.sample(SAMPLE_ROWS, random_state=0)
     reference = build_dataset(rows, job)
     for copy, (path, features) in job.copies.items():
-        for start, week in split_weeks(job.read_table(path)):
+        for start, week in split_windows(job.read_table(path), job.frequency):
             result = build_report(features, job).run(build_dataset(week[job.features], job), reference).dict()
             values = {metric["id"]: metric["value"] for metric in result["metrics"]}
             for test in result["tests"]:

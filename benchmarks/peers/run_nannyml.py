@@ -1,22 +1,21 @@
-"""NannyML on weekly chunks. Options: `ks` tests numbers as Driftline does; `classifier` adds its own."""
+"""NannyML on one chunk per window. Options: `ks` tests numbers as Driftline does; `classifier` adds its own."""
 
 from collections.abc import Iterator
 
 import nannyml
 from job import TIME_COLUMN, Job, Verdict, run_job
 
-WEEKLY = {"timestamp_column_name": TIME_COLUMN, "chunk_period": "W"}
-
 
 def score_job(job: Job) -> Iterator[Verdict]:
-    """Yield a verdict for each copy, week and feature."""
+    """Yield a verdict for each copy, window and feature."""
     reference = job.read_table(job.reference)
+    chunks_by_period = {"timestamp_column_name": TIME_COLUMN, "chunk_period": job.frequency}
     calculator = nannyml.UnivariateDriftCalculator(
         column_names=job.features,
         treat_as_numerical=job.numeric,
         treat_as_categorical=job.categorical,
         continuous_methods=["kolmogorov_smirnov"] if "ks" in job.options else None,
-        **WEEKLY,
+        **chunks_by_period,
     ).fit(reference)
     for copy, (path, features) in job.copies.items():
         production = job.read_table(path)
@@ -28,7 +27,7 @@ def score_job(job: Job) -> Iterator[Verdict]:
                 yield Verdict(copy, start, feature, flagged, value)
         if "classifier" in job.options:
             nannyml.DomainClassifierCalculator(
-                feature_column_names=job.features, treat_as_categorical=job.categorical, **WEEKLY
+                feature_column_names=job.features, treat_as_categorical=job.categorical, **chunks_by_period
             ).fit(reference).calculate(production)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import pandas as pd
-from job import Job, Verdict, run_job, split_weeks
+from job import Job, Verdict, run_job, split_windows
 from scipy.stats import ks_2samp
 
 KS_ALPHA = 0.05
@@ -20,7 +20,7 @@ def score_job(job: Job) -> Iterator[Verdict]:
     reference = job.read_table(job.reference, include_time=False)
     reference_proportions = {feature: compute_proportions(reference[feature]) for feature in job.categorical}
     for copy, (path, features) in job.copies.items():
-        for start, week in split_weeks(job.read_table(path)):
+        for start, week in split_windows(job.read_table(path), job.frequency):
             for feature in features:
                 if feature in job.numeric:
                     ks = ks_2samp(reference[feature].dropna(), week[feature].dropna())
