@@ -3,7 +3,7 @@
 import numpy as np
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts.outcomes import OutcomeSums
+from driftline.performance.outcomes import OutcomeSums
 from driftline.planning.plan import Monitor
 from driftline.runtime.arrow_arrays import to_numpy
 from driftline.statistics.metrics import METRICS

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyRelation
 from threadpoolctl import threadpool_limits
 
-from driftline.alerts.assessment import SegmentAssessor
 from driftline.alerts.classification import MonitorClassifier
-from driftline.alerts.estimates import MetricEstimator
-from driftline.alerts.impact import FeatureImpact, rank_features
-from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes
-from driftline.alerts.performance import SegmentPerformance
 from driftline.alerts.samples import MonitorSamples
-from driftline.alerts.verdict_history import SegmentLabel
 from driftline.messages.performance import NO_INTERVAL_NOTE
+from driftline.performance.assessment import SegmentAssessor
+from driftline.performance.estimates import MetricEstimator
+from driftline.performance.impact import FeatureImpact, rank_features
+from driftline.performance.outcomes import OutcomeSums, SampledOutcomes
+from driftline.performance.segments import SegmentPerformance
+from driftline.performance.verdict_history import SegmentLabel
 from driftline.planning.plan import WHOLE_TABLE, Monitor, Window
 from driftline.planning.tasks import create_score_range_error
 from driftline.runtime.progress import ProgressLog

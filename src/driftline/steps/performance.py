@@ -6,9 +6,9 @@ from collections.abc import Iterator
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts.verdict_history import PastVerdict
 from driftline.findings.alerts import Alert, parse_alert
 from driftline.findings.checks import Check, CheckName, Reason
+from driftline.performance.verdict_history import PastVerdict
 from driftline.planning.plan import WHOLE_TABLE, Monitor, Window
 from driftline.runtime.monitor_names import find_configured_name
 from driftline.runtime.run import Run

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from driftline.alerts.expectations import follow_incident, restore_expectations
-from driftline.alerts.metric_assessment import MetricAssessment
-from driftline.alerts.performance import SegmentPerformance
-from driftline.alerts.verdict_history import PastVerdict, SegmentLabel, VerdictHistory
 from driftline.config.durations import to_datetime
 from driftline.findings.alerts import SEVERITY_RANKS, Alert, serialize_alert
 from driftline.findings.checks import Reason
 from driftline.messages import performance as messages
+from driftline.performance.expectations import follow_incident, restore_expectations
+from driftline.performance.metric_assessment import MetricAssessment
+from driftline.performance.segments import SegmentPerformance
+from driftline.performance.verdict_history import PastVerdict, SegmentLabel, VerdictHistory
 from driftline.planning.plan import WHOLE_TABLE, Monitor
 from driftline.steps.model_assessment import WindowMeasurement
 from driftline.steps.performance_rows import PerformanceRow

@@ -8,11 +8,11 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
-from driftline.alerts.harm import CRITICAL_RUN_LENGTH
-from driftline.alerts.metric_assessment import Breach, MetricAssessment
-from driftline.alerts.metric_recovery import has_recovered
-from driftline.alerts.verdict_history import PastVerdict
 from driftline.config.durations import to_datetime, to_local_seconds
+from driftline.performance.harm import CRITICAL_RUN_LENGTH
+from driftline.performance.metric_assessment import Breach, MetricAssessment
+from driftline.performance.metric_recovery import has_recovered
+from driftline.performance.verdict_history import PastVerdict
 from driftline.planning.plan import Window
 from driftline.planning.schedule import Schedule, shift_time
 

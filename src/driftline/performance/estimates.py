@@ -11,9 +11,9 @@ from functools import cached_property
 import numpy as np
 
 from driftline.alerts.classification import MonitorClassifier
-from driftline.alerts.outcomes import SampledOutcomes, read_task_columns
 from driftline.alerts.reference_windows import MIN_WINDOWS
 from driftline.messages import performance as messages
+from driftline.performance.outcomes import SampledOutcomes, read_task_columns
 from driftline.planning.plan import WHOLE_TABLE, Window
 from driftline.planning.sampling import Sample
 from driftline.statistics.arrays import Floats, Ints, Mask

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from driftline.alerts.harm import HarmSeries, OrdinaryRange
+from driftline.performance.harm import HarmSeries, OrdinaryRange
 
 ROW_COUNT = 400
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from driftline.alerts.estimates import WindowEstimator
-from driftline.alerts.metric_assessment import MetricAssessment
+from driftline.performance.estimates import WindowEstimator
+from driftline.performance.metric_assessment import MetricAssessment
 
 # A feature is harmless if its part of the change is under this share of the smallest harm that matters.
 HARMLESS_SHARE = 0.5

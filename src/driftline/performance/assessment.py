@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from driftline.alerts.estimates import Estimates
-from driftline.alerts.harm import SAMPLING_Z, HarmSeries, OrdinaryRange, compute_z_multiplier
-from driftline.alerts.metric_assessment import Breach, MetricAssessment, MetricLimit
-from driftline.alerts.outcomes import OutcomeSums, SampledOutcomes, get_filled_mask
 from driftline.alerts.reference_windows import MAX_WINDOWS
 from driftline.alerts.thresholds import GROSS_EFFECT
 from driftline.findings.performance import ALERT_KIND
+from driftline.performance.estimates import Estimates
+from driftline.performance.harm import SAMPLING_Z, HarmSeries, OrdinaryRange, compute_z_multiplier
+from driftline.performance.metric_assessment import Breach, MetricAssessment, MetricLimit
+from driftline.performance.outcomes import OutcomeSums, SampledOutcomes, get_filled_mask
 from driftline.planning.context import count_context_buckets
 from driftline.planning.plan import WHOLE_TABLE, Window
 from driftline.statistics.arrays import Floats, Mask

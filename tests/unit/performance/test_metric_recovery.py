@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from driftline.alerts.metric_recovery import has_recovered
+from driftline.performance.metric_recovery import has_recovered
 
 THRESHOLD = 3
 

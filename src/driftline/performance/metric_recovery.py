@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from statistics import median
 
-from driftline.alerts.harm import SAMPLING_Z
+from driftline.performance.harm import SAMPLING_Z
 
 # One window shows a recovery if the log likelihood ratio of no harm to the run's level is past this.
 MIN_LOG_LIKELIHOOD_RATIO = 6

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from driftline.alerts.metric_assessment import MetricAssessment
-from driftline.alerts.verdict_history import SegmentLabel
 from driftline.findings.alerts import Alert, Severity
 from driftline.findings.checks import Reason
 from driftline.findings.performance import ALERT_KIND, Cause, Degradation, Diagnosis, InvalidProbabilities
+from driftline.performance.metric_assessment import MetricAssessment
+from driftline.performance.verdict_history import SegmentLabel
 
 # The features explain a harm if they account for the first share of it, and a part of it from the second.
 EXPLAINED_SHARE, PARTLY_EXPLAINED_SHARE = 2 / 3, 1 / 3

@@ -1,0 +1,1 @@
+"""Measures and estimates a model's metrics, and decides whether the model is worse."""
