@@ -33,7 +33,8 @@ def compute_rates(case: Case, outcome: Outcome) -> dict[str, float | None]:
     alerting_counts = flags.groupby("copy")["window_start"].nunique()
     caught = pd.Series(
         {
-            name: 100 * pd.Index(fault.list_features(case.series)).isin(flags["feature"][flags["copy"] == name]).mean()
+            name: 100
+            * pd.Index(fault.list_features(case.series)).isin(flags["feature"][flags["copy"] == name]).mean()
             for name, fault in case.faults.items()
         }
     )

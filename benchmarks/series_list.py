@@ -51,7 +51,13 @@ SERIES = [
         "time_hour",
     ),
     Series(
-        "births", "mosaicData/Birthdays", "1986-01-06", ["births"], ["state", "wday"], "date", first_date="1983"
+        "births",
+        "mosaicData/Birthdays",
+        "1986-01-06",
+        ["births"],
+        ["state", "wday"],
+        "date",
+        first_date="1983",
     ),
     Series(
         "police_stops",
@@ -125,7 +131,14 @@ SERIES = [
         group=HELD_OUT,
     ),
     Series(
-        "music_orders", read_music_orders, "1997-10-06", ["number_of_cds", "dollar_value"], [], "date", "W", HELD_OUT
+        "music_orders",
+        read_music_orders,
+        "1997-10-06",
+        ["number_of_cds", "dollar_value"],
+        [],
+        "date",
+        "W",
+        HELD_OUT,
     ),
     Series("ridership", read_ridership, "2013-01-01", ["riders"], ["station"], "date", "M", HELD_OUT, "2010"),
     Series(

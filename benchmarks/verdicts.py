@@ -146,7 +146,9 @@ def run_peer(peer: str, case: Case, work_directory: Path) -> Outcome:
             if copy == UNTOUCHED:
                 tables |= {name: case.plant_fault(fault) for name, fault in case.faults.items()}
             reference.to_parquet(directory / "reference.parquet")
-            copies = {name: (str(directory / f"{index}.parquet"), features) for index, name in enumerate(tables)}
+            copies = {
+                name: (str(directory / f"{index}.parquet"), features) for index, name in enumerate(tables)
+            }
             for name, rows in tables.items():
                 rows.to_parquet(copies[name][0])
             types = case.series.numeric, case.series.categorical

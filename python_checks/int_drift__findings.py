@@ -13,4 +13,5 @@ def model(dbt, session):
         dbt.ref("int_drift__performance"),
         dbt.ref("stg_drift__stored_alerts"),
         dbt.ref("int_drift__reference_sample"),
+        dbt.ref("int_drift__production_sample"),
     )

@@ -1,4 +1,4 @@
-"""NannyML on one chunk per window. Options: `ks` tests numbers as Driftline does; `classifier` adds its own."""
+"""NannyML, window by window. Options: `ks` tests numbers as Driftline does; `classifier` adds its own."""
 
 from collections.abc import Iterator
 

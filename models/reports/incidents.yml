@@ -32,3 +32,4 @@ models:
       - {name: computed_at, data_type: timestamp, description: "Start of the run that computed the row, in UTC."}
       - {name: details, data_type: text, description: "The facts of the leading alert, as in drift_alerts."}
       - {name: affected_monitors, data_type: text, description: "A JSON array of the monitors that have the problem, such as two versions of one model."}
+      - {name: affected_features, data_type: text, description: "A JSON array of the features that have had the problem, starting with feature."}

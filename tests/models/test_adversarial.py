@@ -103,7 +103,7 @@ def test_a_change_of_correlation_alone_is_caught(reports):
     assert reports["drift_summary"].loc["correlation", "adversarial_auc"] > 0.85
     top = reports["drift_drivers"].loc["correlation"].query("importance_rank <= 2")
     assert top[["feature", "cause"]].to_numpy().tolist() == [["x", "interaction"], ["y", "interaction"]]
-    assert reports["drift_alerts"].loc[["correlation"], "kind"].tolist() == ["adversarial"]
+    assert reports["drift_alerts"].loc[["correlation"], "kind"].tolist() == ["adversarial", "relationship"]
 
 
 def test_row_order_and_threads_change_nothing(reports, project):

@@ -145,12 +145,13 @@ def test_a_rebuild_from_an_empty_source_is_refused(project, monitors):
 
 
 def test_lookback_still_sees_recent_edits_and_missed_runs(project, monitors):
-    project.load(m_p=make_feed({1: [3], 2: [1, 2], 3: [1, 2, 3, 4], 4: [1], 5: [1], 6: [1]}))
+    project.load(m_p=make_feed({-40: [1] * 9, 1: [3], 2: [1, 2], 3: [1, 2, 3, 4], 4: [1], 5: [1], 6: [1]}))
     with record_statements() as statements:
         project.run({"m": monitors["m"] | {"lookback": "1 day"}}, as_of="2024-03-07")
     assert read_scores(project, "m") == {1: 0.5, 2: 0.5, 3: 0, 4: 0.75, 5: 0.75, 6: 0.75}
     [scan] = [sql for sql in statements if sql.startswith("insert into driftline_work.main.bucket_totals")]
-    assert project.query(f"select sum(row_count) from ({scan.split(maxsplit=3)[3]})").iloc[0, 0] == 7
+    # The reference has no times, so production's last weeks are read too.
+    assert project.query(f"select sum(row_count) from ({scan.split(maxsplit=3)[3]})").iloc[0, 0] == 10
 
 
 def test_lookback_remembers_that_weekends_are_empty(project):

@@ -1,18 +1,18 @@
-"""Decides whether a window's adversarial AUC is ordinary for the reference."""
+"""Decides whether a window's adversarial AUC is ordinary for the history."""
 
-from collections.abc import Iterable
 from functools import cached_property
 
 import numpy as np
 
 from driftline.alerts.classification import MonitorClassifier
+from driftline.alerts.history import History, select_evenly
 from driftline.planning.plan import Feature, Window
 from driftline.planning.sampling import Sample
-from driftline.statistics.arrays import Floats
+from driftline.statistics.arrays import Floats, Ints
 from driftline.statistics.classifier import AucEstimate
 
 BASELINE_WINDOWS, MIN_BASELINE_WINDOWS = 12, 3
-# The most similar reference windows cover rare events, such as holidays.
+# The most similar windows cover rare events, such as holidays.
 SIMILAR_WINDOWS = 3
 # An AUC must exceed what it is compared with by this margin, at this many standard errors.
 AUC_MARGIN, AUC_STANDARD_ERRORS = 0.05, 3
@@ -24,96 +24,94 @@ def remove_accepted(features: list[Feature]) -> list[Feature]:
 
 
 class AucBaseline:
-    """The AUCs of the reference's own windows against the rest of it, fitted when a window needs them."""
+    """The AUCs of the history's windows against their neighbours, fitted when a window needs them."""
 
     def __init__(self, classifier: MonitorClassifier) -> None:
-        self.classifier, self.monitor = classifier, classifier.monitor
+        self.classifier, self.samples, self.monitor = classifier, classifier.samples, classifier.monitor
         self.features = remove_accepted(
             classifier.list_informative_features(self.monitor.schedule.buckets_per_window)
         )
-        self._aucs: dict[int, float | None] = {}
+        self._aucs: dict[tuple[float, ...], float] = {}
+        self._ecdfs: dict[tuple[float, float], Floats] = {}
 
-    def estimate_auc(self, window: Window) -> AucEstimate | None:
-        """Return a window's AUC against this baseline, on the features that may alert."""
-        classifier = self.classifier
-        features = remove_accepted(classifier.list_informative_features(window.occupied_span))
-        fitted = classifier.fit(classifier.samples.reference, classifier.sample_window(window), features)
-        return fitted.estimate_auc() if fitted else None
-
-    def evaluate_alert(self, estimate: AucEstimate, window: Window) -> tuple[bool, float | None]:
-        """Return whether the AUC alerts, and the baseline's threshold if it was needed and is known."""
-        if estimate.auc <= self.monitor.settings.auc_threshold:
-            # A fixed reference's threshold is fitted once. A rolling one would need it for every window.
-            return False, None if self.monitor.is_rolling else self._threshold
+    def evaluate_alert(
+        self, estimate: AucEstimate, window: Window, history: History
+    ) -> tuple[bool, float | None]:
+        """Return whether the AUC alerts, and the history's threshold if it was needed and is known."""
+        is_high = estimate.auc > self.monitor.settings.auc_threshold
+        # The reference's threshold is fitted once. Production's would be needed for every window.
+        if not is_high and history.source != "reference":
+            return False, None
+        threshold = self._stored_threshold or self._fit_threshold(history)
         lower_bound = estimate.compute_interval(AUC_STANDARD_ERRORS)[0]
-        is_alert = lower_bound > 0.5 + AUC_MARGIN and (
-            self._threshold is None
-            or (
-                lower_bound > self._threshold
-                and estimate.auc > self._compute_similar_auc(window) + AUC_MARGIN
-            )
-        )
-        return is_alert, self._threshold
+        if not is_high or lower_bound <= max(0.5 + AUC_MARGIN, threshold or 0):
+            return False, threshold
+        similar_auc = self._compute_similar_auc(window, history) if threshold else 0
+        return estimate.auc > similar_auc + AUC_MARGIN, threshold
 
     @cached_property
-    def _threshold(self) -> float | None:
-        monitor, windows = self.monitor, self.classifier.reference_windows
-        for stored in () if monitor.is_rebuild or monitor.is_rolling else monitor.history.windows.values():
+    def _stored_threshold(self) -> float | None:
+        monitor = self.monitor
+        for stored in (
+            () if monitor.is_rebuild or monitor.history_buckets else monitor.history.windows.values()
+        ):
             is_same_context = (stored.reference_id, stored.settings_id) == (
                 monitor.reference_id,
                 monitor.settings_id,
             )
             if is_same_context and stored.auc_alert_threshold:
                 return stored.auc_alert_threshold
-        aucs = (
-            self._fit_windows(windows.first_buckets[windows.select_evenly(BASELINE_WINDOWS)])
-            if windows
-            else []
-        )
-        if len(aucs) < MIN_BASELINE_WINDOWS:
+        return None
+
+    def _fit_threshold(self, history: History) -> float | None:
+        if not history.is_sufficient:
             return None
-        threshold = max(aucs) + max(AUC_MARGIN, max(aucs) - float(np.median(aucs)))
-        return min(1, max(monitor.settings.auc_threshold, threshold))
+        indexes = select_evenly(len(history.starts), BASELINE_WINDOWS)
+        aucs = self._fit_windows(history, indexes)
+        if (is_known := ~np.isnan(aucs)).sum() < MIN_BASELINE_WINDOWS:
+            return None
+        median = float(np.median(aucs[is_known]))
+        highest = float(aucs[is_known & history.is_quiet[indexes]].max(initial=median))
+        return min(1, max(self.monitor.settings.auc_threshold, highest + max(AUC_MARGIN, highest - median)))
 
-    def _compute_similar_auc(self, window: Window) -> float:
-        """Return the highest AUC among the reference windows that are most like `window`."""
-        windows = self.classifier.reference_windows
-        if windows is None:
-            return 0
+    def _compute_similar_auc(self, window: Window, history: History) -> float:
+        """Return the AUC that two of the windows without alerts reach which are most like `window`."""
+        indexes = np.flatnonzero(history.is_quiet)
+        for start in history.starts[indexes].tolist():
+            if (start, history.length) not in self._ecdfs:
+                rows = self.samples.get_sample(history)[self.samples.locate_window(history, start)]
+                self._ecdfs[start, history.length] = self._compute_coarse_ecdfs(rows)
         target = self._compute_coarse_ecdfs(self.classifier.sample_window(window))
-        distances = [np.abs(ecdfs - target).sum() for ecdfs in self._window_ecdfs]
-        nearest = windows.first_buckets[np.argsort(distances, kind="stable")[:SIMILAR_WINDOWS]]
-        return max(self._fit_windows(nearest), default=0)
-
-    @cached_property
-    def _window_ecdfs(self) -> list[Floats]:
-        windows, reference = self.classifier.reference_windows, self.classifier.samples.reference
-        assert windows
-        return [
-            self._compute_coarse_ecdfs(reference[windows.get_window_mask(first)])
-            for first in windows.first_buckets
+        distances = [
+            np.abs(self._ecdfs[start, history.length] - target).sum() for start in history.starts[indexes]
         ]
+        aucs = self._fit_windows(history, indexes[np.argsort(distances, kind="stable")[:SIMILAR_WINDOWS]])
+        return float(np.sort(np.append(np.nan_to_num(aucs), [0, 0]))[-2])
 
     @cached_property
     def _quantiles(self) -> Floats:
-        ordered = np.sort(self.classifier.samples.reference.values[:2000], axis=0)
+        ordered = np.sort(self.samples.reference.values[:2000], axis=0)
         quantiles: Floats = ordered[np.linspace(0, len(ordered) - 1, 7).astype(int)[1:-1]]
         return quantiles
 
     def _compute_coarse_ecdfs(self, sample: Sample) -> Floats:
         indexes = [feature.column.index for feature in self.features]
-        shares: Floats = (sample.values[:1000, None, indexes] <= self._quantiles[:, indexes]).mean(axis=0)
+        is_below = sample.values[:1000, None, indexes] <= self._quantiles[:, indexes]
+        shares: Floats = is_below.sum(axis=0) / max(len(is_below), 1)
         return shares
 
-    def _fit_windows(self, first_buckets: Iterable[int]) -> list[float]:
-        windows, reference = self.classifier.reference_windows, self.classifier.samples.reference
-        assert windows
-        aucs = []
-        for first in first_buckets:
-            if first not in self._aucs:
-                is_inside = windows.get_window_mask(first)
-                rest = reference[np.flatnonzero(~is_inside)[: is_inside.sum()]]
-                fitted = self.classifier.fit(rest, reference[is_inside], self.features)
-                self._aucs[first] = fitted.auc if fitted else None
-            aucs.append(self._aucs[first])
-        return [auc for auc in aucs if auc is not None]
+    def _fit_windows(self, history: History, indexes: Ints) -> Floats:
+        """Return the AUC of each of these windows, or NaN."""
+        sample, aucs = self.samples.get_sample(history), []
+        for start, is_neighbour in zip(
+            history.starts[indexes], history.get_neighbour_mask(indexes), strict=True
+        ):
+            neighbours = history.starts[is_neighbour]
+            if (key := (start, history.length, *neighbours)) not in self._aucs:
+                own = self.samples.locate_window(history, start)
+                rest = [own[:0], *(self.samples.locate_window(history, each) for each in neighbours)]
+                rest_rows = sample[np.unique(np.concatenate(rest))[: len(own)]]
+                fitted = self.classifier.fit(rest_rows, sample[own], self.features)
+                self._aucs[key] = fitted.auc if fitted else np.nan
+            aucs.append(self._aucs[key])
+        return np.array(aucs)

@@ -1,10 +1,7 @@
 """Prepares a monitor's samples for the classifier."""
 
-from functools import cached_property
-
 import numpy as np
 
-from driftline.alerts.reference_windows import ReferenceWindows
 from driftline.alerts.samples import MonitorSamples
 from driftline.config.columns import Role
 from driftline.planning.plan import Feature, Window
@@ -24,11 +21,6 @@ class MonitorClassifier:
         self.features = [
             feature for feature in self.monitor.features if feature.is_tabular and feature.column.production
         ]
-
-    @cached_property
-    def reference_windows(self) -> ReferenceWindows | None:
-        """The reference, cut into windows of the monitor's length."""
-        return self.samples.get_reference_windows(self.monitor.schedule.buckets_per_window)
 
     @property
     def newest_filled_window(self) -> Window | None:

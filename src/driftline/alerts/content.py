@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from driftline.alerts import rules
-from driftline.alerts.reference_windows import ReferenceWindows
-from driftline.alerts.thresholds import HOLD_FRACTION, compute_alert_threshold
-from driftline.findings.alerts import Alert
+from driftline.alerts.history import History
+from driftline.alerts.policy import POLICY
+from driftline.alerts.thresholds import scale_level
+from driftline.findings.alerts import Alert, Severity
 from driftline.findings.details import ContentChange
 from driftline.planning.plan import Feature, Monitor
 from driftline.planning.sampling import CONTENT_ROWS
@@ -50,25 +51,26 @@ class ContentEvaluator:
             1 if is_open else len(self.monitor.features)
         ):
             return MIN_CONTENT_EFFECT, None
-        threshold = max(
-            MIN_CONTENT_EFFECT, compute_alert_threshold(self._ordinary_effects, len(self.monitor.features))
-        )
-        if shift.effect <= threshold * (HOLD_FRACTION if is_open else 1):
+        threshold = max(MIN_CONTENT_EFFECT, scale_level(self._ordinary_level, len(self.monitor.features)))
+        if shift.effect <= threshold * (POLICY.chance_hold_fraction if is_open else 1):
             return threshold, None
         details = ContentChange(shift.effect, () if self.feature.is_masked else shift.words)
-        is_critical = shift.effect > max(2 * threshold, rules.CRITICAL_SHARE)
-        return threshold, rules.DRIFT.create_alert(self.feature.name, is_critical, details)
+        is_critical = shift.effect > max(POLICY.marginal_ratio * threshold, POLICY.critical_effect)
+        severity: Severity = "critical" if is_critical else "warning"
+        return threshold, Alert(rules.DRIFT.kind, severity, details, self.feature.name)
 
     @cached_property
-    def _ordinary_effects(self) -> Floats:
-        """The effects of some of the reference's windows against the rest, or 0 where they may be chance."""
-        schedule, values = self.monitor.schedule, self.reference.values
-        windows = ReferenceWindows.from_times(schedule, self.reference.seconds, schedule.buckets_per_window)
-        if windows is None:
-            return np.empty(0)
-        masks = map(windows.get_window_mask, windows.first_buckets[windows.select_evenly(BASELINE_WINDOWS)])
-        shifts = filter(None, (self._compare_samples(values[~mask], values[mask]) for mask in masks))
-        return np.array([shift.effect * (shift.p_value < ALPHA) for shift in shifts])
+    def _ordinary_level(self) -> float:
+        """The level of some reference windows against the rest. An effect that may be chance is 0."""
+        schedule, seconds, values = self.monitor.schedule, self.reference.seconds, self.reference.values
+        history = History.from_times(schedule, seconds, schedule.buckets_per_window)
+        if not history.is_sufficient:
+            return 0
+        history = history.select_separate(BASELINE_WINDOWS)
+        masks = ((seconds >= start) & (seconds < start + history.length) for start in history.starts)
+        shifts = (self._compare_samples(values[~mask], values[mask]) for mask in masks)
+        effects = [shift.effect * (shift.p_value < ALPHA) if shift else np.nan for shift in shifts]
+        return float(history.compute_level(np.array(effects)))
 
     def _compare_samples(self, reference: NDArray[Any], production: NDArray[Any]) -> ContentShift | None:
         size = min(len(reference), len(production), CONTENT_ROWS)

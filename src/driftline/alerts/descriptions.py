@@ -9,7 +9,7 @@ from driftline.alerts.recent_windows import RecentWindows
 from driftline.findings.details import Change
 from driftline.planning.plan import Feature
 from driftline.privacy.marks import MIN_PERSONAL_NUMBER, has_personal_outliers
-from driftline.statistics.arrays import Floats
+from driftline.statistics.arrays import Floats, Ints
 from driftline.statistics.cells import AlignedCells
 from driftline.statistics.moments import compute_median
 
@@ -44,25 +44,20 @@ class ChangeDescriber:
     def __init__(self, feature: Feature, read_labels: Callable[[], Mapping[int, Label]]) -> None:
         self.feature, self.read_labels = feature, read_labels
 
-    def name_cell(self, recent: RecentWindows, index: int) -> str | None:
-        """Return the category of the cell at `index`, or a number in it, or None if that is masked."""
-        if not self.feature.type.is_ordered:
-            label = self.read_labels().get(int(recent.cells.cells[index]))
-            row_count = max(recent.cells.reference_counts[index], recent.count_window(0)[index])
-            return label.text if label and row_count >= label.min_row_count else None
-        if self._is_masked(recent):
-            return None
-        # Cells hold only their extremes. A placeholder is the roundest number between them.
-        low, high = recent.find_extremes(index)
-        candidates = (float(f"{low / 2 + high / 2:.{digits}g}") for digits in range(1, 18))
-        return f"{next((each for each in candidates if low <= each <= high), low):.7g}"
+    def name_value(self, recent: RecentWindows, index: int, number: float = 0) -> str | None:
+        """Return the category of the cell at `index`, or `number` in it, or None if that is masked."""
+        if self.feature.type.is_ordered:
+            return None if self._is_masked(recent) else f"{number:.7g}"
+        label = self.read_labels().get(int(recent.cells.cells[index]))
+        row_count = max(recent.cells.reference_counts[index], recent.count_window(0)[index])
+        return label.text if label and row_count >= label.min_row_count else None
 
     def describe_change(self, recent: RecentWindows, before: Floats, after: Floats) -> Change:
         """Return the plainest difference between two counts by cell."""
         before, after = before / before.sum(), after / after.sum()
         if not self.feature.type.is_ordered:
             index = int(np.abs(after - before).argmax())
-            return Change("category_share", before[index], after[index], self.name_cell(recent, index))
+            return Change("category_share", before[index], after[index], self.name_value(recent, index))
         below_before, below_after = before.cumsum(), after.cumsum()
         index = int(np.abs(below_after - below_before).argmax())
         shares = max(0, 1 - below_before[index]), max(0, 1 - below_after[index])
@@ -76,6 +71,20 @@ class ChangeDescriber:
         ):
             return Change("median", *medians)
         return Change("share_above", *shares, recent.midpoints[index])
+
+    def describe_bins(
+        self, recent: RecentWindows, cell_indexes: Ints, before: Floats, after: Floats
+    ) -> Change:
+        """Return the largest difference between two counts in bins that end with these cells."""
+        shares = np.array([each[:-1] / each.sum() for each in (before, after)])
+        shares = (1 - shares.cumsum(axis=1)).clip(0) if self.feature.type.is_ordered else shares
+        bin_index = np.abs(shares[1] - shares[0]).argmax()
+        index, (first, last) = int(cell_indexes[bin_index]), shares[:, bin_index]
+        if not self.feature.type.is_ordered:
+            return Change("category_share", first, last, self.name_value(recent, index))
+        return Change(
+            "share_above", first, last, None if self._is_masked(recent) else recent.midpoints[index]
+        )
 
     def _is_masked(self, recent: RecentWindows) -> bool:
         first_bucket = recent.window.first_bucket - recent.tracker.context_buckets

@@ -9,11 +9,18 @@ from driftline.config.settings import MonitorSettings
 from driftline.config.suggestions import suggest_choice
 from driftline.config.validation import combine_problems
 from driftline.findings.alerts import Alert, Details
+from driftline.statistics.arrays import Floats
 
-# A fault in this share of the rows is critical.
-CRITICAL_SHARE = 0.2
 # The kinds that concern a window rather than one feature.
-MONITOR_KINDS = ("volume", "no_data", "undated_rows", "adversarial", "performance", "concept_drift")
+MONITOR_KINDS = (
+    "volume",
+    "no_data",
+    "undated_rows",
+    "adversarial",
+    "relationship",
+    "performance",
+    "concept_drift",
+)
 
 
 @dataclass(frozen=True)
@@ -25,14 +32,16 @@ class AlertRule:
     floors: tuple[float, float] = (0, 0)
     measure: Callable[[CellCounts], Effect] | None = None
     is_ordered: bool = True
-    # Whether it alerts only against the reference's own windows.
-    needs_baseline: bool = False
-    # The change must also be this fraction of the expected share, where that is below CRITICAL_SHARE.
+    # The same effect on any value, in each window of a history.
+    measure_history: Callable[[Floats, Floats], Floats] | None = None
+    # Whether it alerts only with enough windows of history.
+    needs_history: bool = False
+    # The change must also be this fraction of the expected share, or of `critical_effect` if that is less.
     min_relative_change: float = 0
 
-    def create_alert(self, feature: str, is_critical: bool, details: Details) -> Alert:
-        """Return this rule's alert for a feature."""
-        return Alert(self.kind, "critical" if is_critical else "warning", details, feature)
+    def create_alert(self, feature: str, details: Details) -> Alert:
+        """Return this rule's alert for a feature, as a warning."""
+        return Alert(self.kind, "warning", details, feature)
 
 
 DRIFT = AlertRule("drift", floors=(0.02, 0.1))
@@ -42,11 +51,24 @@ TYPE_CHANGE = AlertRule("type_change")
 MISSING_VALUES = AlertRule("missing_values", floors=(0.01, 0.05), min_relative_change=0.5)
 UNREADABLE_VALUES = AlertRule("unreadable_values", floors=(0.002, 0.01))
 INVALID_VALUES = AlertRule("invalid_values", floors=(0.002, 0.01))
-REPEATED_VALUE = AlertRule("repeated_value", (0.01, 0.1), effects.measure_repeated_value)
+REPEATED_VALUE = AlertRule(
+    "repeated_value", (0.01, 0.1), effects.measure_repeated_value, measure_history=effects.list_largest_rises
+)
 OUT_OF_RANGE = AlertRule("out_of_range", (0.002, 0.01), effects.measure_out_of_range)
-NEW_VALUES = AlertRule("new_values", (0.1, 0.1), effects.measure_new_values, needs_baseline=True)
-NEW_CATEGORIES = AlertRule("new_categories", (0.005, 0.02), effects.measure_new_categories, is_ordered=False)
+NEW_VALUES = AlertRule(
+    "new_values",
+    (0.1, 0.1),
+    effects.measure_new_values,
+    measure_history=effects.list_novel_shares,
+    needs_history=True,
+)
+NEW_CATEGORIES = AlertRule(
+    "new_categories", (0.005, 0.02), effects.measure_new_categories, False, effects.list_novel_shares
+)
+VANISHED_CATEGORIES = AlertRule("vanished_categories", (0.01, 0.1), effects.measure_vanished_category, False)
 CATEGORY_SHARE = AlertRule("category_share", (0.01, 0.1), effects.measure_rare_category, is_ordered=False)
+# These measure a share of all rows, and the others a share of the values.
+PRESENCE_RULES = (UNREADABLE_VALUES, MISSING_VALUES)
 # When one fault shows under several rules, the first that accounts for most of it names it.
 RULES = (
     MISSING_COLUMN,
@@ -59,10 +81,12 @@ RULES = (
     OUT_OF_RANGE,
     NEW_VALUES,
     NEW_CATEGORIES,
-    AlertRule("vanished_categories", (0.01, 0.1), effects.measure_vanished_category, is_ordered=False),
+    VANISHED_CATEGORIES,
     CATEGORY_SHARE,
     DRIFT,
 )
+# The kinds of alert on a feature's values, which they may name.
+VALUE_KINDS = [rule.kind for rule in RULES if rule.measure or rule == DRIFT]
 
 
 def list_cell_rules(is_ordered: bool) -> list[AlertRule]:

@@ -15,7 +15,7 @@ def check_schema(status: ColumnStatus, window: Window) -> Iterator[Alert | Check
     """Yield a column's check, its alerts, and a record if its distribution is not checked."""
     name, feature = status.name, status.feature
     if status.is_lost:
-        yield rules.NOT_CHECKED.create_alert(name, True, LostFeature(str(status.reason)))
+        yield Alert(rules.NOT_CHECKED.kind, "critical", LostFeature(str(status.reason)), name)
     if feature and feature.column.measure:
         return
     if status.is_checked and not feature and not status.is_left_out_by_settings:
@@ -25,11 +25,11 @@ def check_schema(status: ColumnStatus, window: Window) -> Iterator[Alert | Check
     if not status.production:
         # A feature's alert is part of its verdict.
         if not feature and status.is_checked and status.previous_production_type:
-            yield rules.MISSING_COLUMN.create_alert(name, False, MissingColumn(was_in_production=True))
+            yield rules.MISSING_COLUMN.create_alert(name, MissingColumn(was_in_production=True))
     elif status.changed_at == to_datetime(window.end):
         if status.previous_production_type is None:
             yield Alert("new_column", "info", NewColumn(), name)
             return
         change = TypeChange(status.previous_production_type, status.production.type)
-        alert = rules.TYPE_CHANGE.create_alert(name, False, change)
+        alert = rules.TYPE_CHANGE.create_alert(name, change)
         yield alert if feature or status.is_checked else replace(alert, severity="info")

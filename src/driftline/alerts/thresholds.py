@@ -1,41 +1,31 @@
-"""How large an effect must be to alert: beyond chance, beyond ordinary variation, and above a floor."""
+"""Stage 3, threshold: an effect alerts above the largest of its floor, chance and its ordinary level."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
-
-import numpy as np
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 from driftline.alerts.effects import Effect
-from driftline.alerts.rules import CRITICAL_SHARE, AlertRule
+from driftline.alerts.policy import POLICY
+from driftline.alerts.rules import AlertRule
 from driftline.findings.checks import Check, CheckName, Reason
-from driftline.statistics.arrays import Floats
 from driftline.statistics.significance import ALPHA, measure_significance
 
-THRESHOLD_FACTOR, THRESHOLD_QUANTILE = 1.5, 0.95
-# A distance's floor is this many times the feature's variation beyond noise, within the rule's two floors.
-FLOOR_FACTOR = 5
-# A share's floor is this many times its ordinary variation, within the rule's two floors.
-SHARE_FLOOR_FACTOR = 3
-# An alert of the preceding window stays while its effect exceeds this fraction of the threshold.
-HOLD_FRACTION = 0.7
-# In a sample under `min_rows`, only an effect above this alerts.
-GROSS_EFFECT = 0.5
 # Bisection finds a detectable effect to within 1%, between this and 1.
 MIN_DETECTABLE_EFFECT, BISECTION_STEPS = 1e-6, 11
 
 
-def compute_alert_threshold(ordinary_values: Floats, test_count: int) -> float:
-    """Return 1.5 times the 95th percentile, scaled for `test_count` as a maximum would grow."""
-    if not len(ordinary_values):
-        return 0
+def scale_level(level: float, test_count: int) -> float:
+    """Return the threshold for an ordinary level. From ten tests on, it grows as their maximum would."""
     widening = math.sqrt(math.log(max(test_count, 10) / ALPHA) / math.log(10 / ALPHA))
-    return THRESHOLD_FACTOR * widening * float(np.quantile(ordinary_values, THRESHOLD_QUANTILE))
+    return POLICY.threshold_factor * widening * level
 
 
-def list_share_changes(effect: Effect, ordinary_shares: Floats) -> Floats:
-    """Return how far a share has moved in ordinary windows, in the direction of `effect`."""
-    return np.sign(effect.share - effect.expected) * (ordinary_shares - effect.expected)
+@dataclass(frozen=True)
+class Variation:
+    """An effect's ordinary level. Without enough whole windows of history, it is at best a lower bound."""
+
+    level: float = 0
+    is_known: bool = False
 
 
 @dataclass(frozen=True)
@@ -56,80 +46,65 @@ class Thresholds:
         """Return the rule's floors for a steady feature and for a volatile one."""
         floor = self.min_effects.get(rule.kind, rule.floors[1] if self.is_volatile else None)
         low, high = rule.floors if floor is None else (floor, floor)
-        return (max(low, GROSS_EFFECT), max(high, GROSS_EFFECT)) if self.is_small_sample else (low, high)
+        gross = POLICY.gross_effect if self.is_small_sample else 0
+        return max(low, gross), max(high, gross)
 
-    def get_fraction(self, rule: AlertRule) -> float:
-        """Return the fraction of its threshold that the rule's effect must exceed."""
-        return HOLD_FRACTION if rule.kind in self.open_kinds else 1
+    def measure_chance_ratio(self, rule: AlertRule, effect: Effect, n: float, m: float) -> float:
+        """Return an effect in `m` rows against `n`, as a multiple of what chance can produce.
 
-    def is_share_alert(
-        self,
-        rule: AlertRule,
-        effect: Effect,
-        n: float,
-        m: float,
-        list_ordinary_sizes: Callable[[], Floats | None],
-    ) -> bool:
-        """Test a share of `m` rows against one of `n`. Ordinary sizes are fetched only if they can matter."""
-        return self._exceeds_chance(rule, effect, n, m) and self._exceeds_variation(
-            rule, effect, self._summarize_sizes(list_ordinary_sizes())
+        The result is 0 unless the effect exceeds both chance and its lowest threshold.
+        """
+        if not self.is_exceeded(rule, effect, self.compute_threshold(rule, effect, Variation(0, True))):
+            return 0
+        ratio = measure_significance(
+            effect.expected, n, effect.share, m, self.test_count * effect.search_count
         )
+        # In a small sample, a lower bar would hold an alert by chance.
+        is_held = rule.kind in self.open_kinds and not self.is_small_sample
+        return ratio if ratio > (POLICY.chance_hold_fraction if is_held else 1) else 0
+
+    def is_exceeded(self, rule: AlertRule, effect: Effect, threshold: float) -> bool:
+        """Return whether an effect is past `threshold`, or past a fraction of it while its alert is open."""
+        is_held = rule.kind in self.open_kinds and not self.is_small_sample
+        return effect.size > threshold * (POLICY.hold_fraction if is_held else 1)
+
+    def compute_threshold(self, rule: AlertRule, effect: Effect, variation: Variation) -> float:
+        """Return the larger of a share's floor and of the threshold that follows from its variation."""
+        low, high = self.get_floors(rule)
+        if rule.kind not in self.min_effects:
+            rarer_share = min(effect.expected, 1 - effect.expected, POLICY.critical_effect)
+            is_relative = effect.is_class and not (self.is_volatile or self.is_small_sample)
+            low = 0 if is_relative else max(low, rule.min_relative_change * rarer_share)
+        if not variation.is_known:
+            low = math.inf if rule.needs_history else max(math.sqrt(low * high), min(effect.doubling, high))
+        ordinary = scale_level(variation.level, self.test_count)
+        return max(low, ordinary, min(ordinary * POLICY.share_floor_factor / POLICY.threshold_factor, high))
 
     def find_detectable_rise(
-        self, rule: AlertRule, expected: float, n: float, m: float, ordinary_sizes: Floats | None
+        self, rule: AlertRule, expected: float, n: float, m: float, variation: Variation
     ) -> float | None:
         """Return the smallest rise from the share `expected` that would open an alert, if there is one."""
-        unheld, ordinary = replace(self, open_kinds=frozenset()), self._summarize_sizes(ordinary_sizes)
+        low = max(self.compute_threshold(rule, Effect(expected, expected), variation), MIN_DETECTABLE_EFFECT)
+        high = 1 - expected
 
-        def is_alert(rise: float) -> bool:
-            effect = Effect(min(expected + rise, 1), expected)
-            return unheld._exceeds_variation(rule, effect, ordinary) and unheld._exceeds_chance(
-                rule, effect, n, m
-            )
+        def is_significant(rise: float) -> bool:
+            return measure_significance(expected, n, min(expected + rise, 1), m, self.test_count) > 1
 
-        low, high = MIN_DETECTABLE_EFFECT, 1 - expected
-        if not is_alert(high):
+        if low >= high or not is_significant(high):
             return None
+        if is_significant(low):
+            return low
         for _ in range(BISECTION_STEPS):
             middle = math.sqrt(low * high)
-            low, high = (low, middle) if is_alert(middle) else (middle, high)
+            low, high = (low, middle) if is_significant(middle) else (middle, high)
         return high
 
     def create_check(
-        self, name: CheckName, feature: str, detectable_effect: float | None, has_baseline: bool
+        self, name: CheckName, feature: str, detectable_effect: float | None, has_history: bool
     ) -> Check:
         """Return the record of a check, which could not have failed if `detectable_effect` is None."""
         if detectable_effect is None:
-            is_variable = has_baseline and not self.is_small_sample
+            is_variable = has_history and not self.is_small_sample
             reason = Reason.BASELINE_TOO_VARIABLE if is_variable else Reason.TOO_FEW_ROWS
             return Check(name, feature, reason=reason)
         return Check(name, feature, detectable_effect, Reason.SMALL_SAMPLE if self.is_small_sample else None)
-
-    def _summarize_sizes(self, ordinary_sizes: Floats | None) -> float | None:
-        return None if ordinary_sizes is None else compute_alert_threshold(ordinary_sizes, self.test_count)
-
-    def _get_share_floors(self, rule: AlertRule, effect: Effect) -> tuple[float, float]:
-        low, high = self.get_floors(rule)
-        if rule.kind in self.min_effects:
-            return low, high
-        rarer_share = min(effect.expected, 1 - effect.expected, CRITICAL_SHARE)
-        return max(low, rule.min_relative_change * rarer_share), high
-
-    def _exceeds_chance(self, rule: AlertRule, effect: Effect, n: float, m: float) -> bool:
-        # In a small sample, a lower bar would hold an alert by chance.
-        fraction = 1 if self.is_small_sample else self.get_fraction(rule)
-        test_count = self.test_count * effect.search_count
-        return (
-            effect.size > fraction * self._get_share_floors(rule, effect)[0]
-            and measure_significance(effect.expected, n, effect.share, m, test_count) > fraction
-        )
-
-    def _exceeds_variation(self, rule: AlertRule, effect: Effect, ordinary: float | None) -> bool:
-        (low, high), fraction = self._get_share_floors(rule, effect), self.get_fraction(rule)
-        if ordinary is None:
-            return not rule.needs_baseline and effect.size > fraction * max(
-                math.sqrt(low * high), min(effect.relative_floor, high)
-            )
-        return effect.size > fraction * max(
-            ordinary, min(ordinary * SHARE_FLOOR_FACTOR / THRESHOLD_FACTOR, high)
-        )

@@ -7,12 +7,14 @@ import numpy as np
 
 from driftline.alerts import rules
 from driftline.alerts.acceptance import apply_acceptance, renew_alert
+from driftline.alerts.baseline import Baseline
 from driftline.alerts.effects import Effect
 from driftline.alerts.faults import create_finding, measure_missing_power
-from driftline.alerts.incidents import IncidentTracker
-from driftline.alerts.recovery import list_lasting_faults
-from driftline.alerts.reference_windows import ReferenceWindows
-from driftline.alerts.thresholds import Thresholds
+from driftline.alerts.history import History
+from driftline.alerts.lasting_faults import list_lasting_faults
+from driftline.alerts.shares import measure_variation
+from driftline.alerts.thresholds import Thresholds, Variation
+from driftline.alerts.tracker import AlertTracker
 from driftline.findings.alerts import Alert
 from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import Monitor, Window
@@ -47,7 +49,7 @@ class BucketCounts:
 
 
 def check_missing_values(
-    monitor: Monitor, name: str, reference: BucketCounts, production: BucketCounts, tracker: IncidentTracker
+    monitor: Monitor, name: str, reference: BucketCounts, production: BucketCounts, tracker: AlertTracker
 ) -> Iterator[tuple[Window, Alert | Check]]:
     """Yield each window's check, and an alert if the column is missing unusually often."""
     for window in monitor.windows:
@@ -76,7 +78,7 @@ def _compare_shares(
     window: Window,
     baseline: BucketCounts,
     current: BucketCounts,
-    tracker: IncidentTracker,
+    tracker: AlertTracker,
 ) -> tuple[Check, list[Alert]]:
     rule, n, m = rules.MISSING_VALUES, baseline.row_count, current.row_count
     thresholds = Thresholds(
@@ -85,29 +87,30 @@ def _compare_shares(
         tracker.get_open_kinds(window),
         is_small_sample=min(n, m) < monitor.settings.min_rows,
     )
-    effect = Effect(current.missing_share, baseline.missing_share)
-    changes = _list_rises(monitor, baseline, window.span)
-    check = measure_missing_power(thresholds, name, effect.expected, n, m, changes)
-    is_alert = effect.share > effect.expected and thresholds.is_share_alert(
-        rule, effect, n, m, lambda: None if effect.affects_all_rows else changes
+    effect, variation = (
+        Effect(current.missing_share, baseline.missing_share),
+        _measure_rises(monitor, baseline, window),
     )
-    return check, [
-        apply_acceptance(monitor, window, create_finding(rule, name, effect).alert)
-    ] if is_alert else []
+    check = measure_missing_power(thresholds, name, effect.expected, n, m, variation)
+    is_total = effect.share == 1 and effect.expected < 0.5
+    threshold = thresholds.compute_threshold(rule, effect, Variation(0, True) if is_total else variation)
+    if effect.share < effect.expected or not (
+        thresholds.measure_chance_ratio(rule, effect, n, m)
+        and thresholds.is_exceeded(rule, effect, threshold)
+    ):
+        return check, []
+    finding = create_finding(rule, name, effect, threshold).grade_severity(0)
+    return check, [apply_acceptance(monitor, window, finding.alert)]
 
 
-def _list_rises(monitor: Monitor, baseline: BucketCounts, span: int) -> Floats | None:
-    """Return how far each of the baseline's windows is above its share of missing values."""
-    dated = baseline.select(~np.isnan(baseline.buckets))
-    windows = ReferenceWindows.from_counts(
-        monitor.schedule, dated.buckets.astype(np.int64), dated.row_counts, span
-    )
-    if not windows:
-        return None
-    bounds = dated.buckets.searchsorted([windows.first_buckets, windows.first_buckets + span])
-    missing, rows = (
-        np.diff(np.append(0, counts.cumsum())[bounds], axis=0)[0]
-        for counts in (dated.missing_counts, dated.row_counts)
-    )
-    rises: Floats = missing / rows - baseline.missing_share
-    return rises
+def _measure_rises(monitor: Monitor, baseline: BucketCounts, window: Window) -> Variation:
+    """Return how far the share of missing values ordinarily rises in the baseline's windows."""
+    dated, schedule, span = baseline.select(~np.isnan(baseline.buckets)), monitor.schedule, window.span
+    history = History.from_counts(schedule, dated.buckets.astype(np.int64), dated.row_counts, span)
+    if not history.is_sufficient:
+        return Variation()
+    firsts = schedule.get_buckets(history.starts)
+    counts = np.column_stack([dated.missing_counts, dated.row_counts - dated.missing_counts])
+    before = np.vstack([np.zeros(2), counts.cumsum(axis=0)])
+    counts = before[dated.buckets.searchsorted(firsts + span)] - before[dated.buckets.searchsorted(firsts)]
+    return measure_variation(Baseline(history, counts, before[-1], False), 1, window.production_rows)

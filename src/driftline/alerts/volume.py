@@ -183,7 +183,8 @@ class VolumeCalendar:
             ],
             float,
         )
-        return sizes[(starts >= first_start) & ~np.isnan(sizes)]
+        is_ignored = np.array([schedule.is_ignored(*each) for each in zip(starts, ends, strict=True)], bool)
+        return sizes[(starts >= first_start) & ~np.isnan(sizes) & ~is_ignored]
 
     @cached_property
     def _reference_seconds(self) -> Floats:

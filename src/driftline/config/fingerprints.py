@@ -12,6 +12,7 @@ UNSCORED_KEYS = {"end", "lookback", "show_values"}
 # Keys that format 1 lacks count only when they are set, so that its ids stay valid.
 LATER_KEYS = {
     "decision_threshold",
+    "ignore_periods",
     "label_delay",
     "metric_limits",
     "min_effect",
@@ -48,7 +49,7 @@ def _list_scored_values(options: Options) -> dict[str, Any]:
     return {
         key: value
         for key, value in options
-        if key not in UNSCORED_KEYS and (value not in (None, {}) or key not in LATER_KEYS)
+        if key not in UNSCORED_KEYS and (value not in (None, {}, []) or key not in LATER_KEYS)
     }
 
 

@@ -36,6 +36,7 @@ PREREQUISITES = {
     "start": "time_column",
     "end": "time_column",
     "lookback": "time_column",
+    "ignore_periods": "time_column",
     "reference_time_column": "time_column",
     "id_column": "adversarial",
     "splits": "adversarial",
@@ -132,9 +133,33 @@ class Acceptance(Options):
         """Return whether `until` has not passed at `local_time`."""
         if not self.until:
             return True
-        # A date includes its whole day.
-        until = to_local_seconds(parse_timestamp(self.until).replace(tzinfo=None))
-        return local_time < until + DAY_SECONDS * (":" not in self.until)
+        return local_time < _parse_end(self.until, None)
+
+
+class IgnoredPeriod(Options):
+    """An entry of `ignore_periods`."""
+
+    start: TimestampText
+    end: TimestampText
+    reason: Text
+
+    def get_bounds(self, timezone: str) -> tuple[int, int]:
+        """Return the local times at which it starts and ends."""
+        return to_local_seconds(parse_timestamp(self.start), timezone), _parse_end(self.end, timezone)
+
+    @model_validator(mode="after")
+    def _require_order(self) -> Self:
+        start, end = self.get_bounds("UTC")
+        if end <= start:
+            raise ValueError("must have its start before its end")
+        return self
+
+
+def _parse_end(text: str, timezone: str | None) -> int:
+    """Return the local time at which a period ends. A date includes its whole day."""
+    moment = parse_timestamp(text)
+    end = to_local_seconds(moment, timezone) if timezone else to_local_seconds(moment.replace(tzinfo=None))
+    return end + DAY_SECONDS * (":" not in text)
 
 
 def _expand_entries(value: object, get_default: Any) -> dict[str, object]:
@@ -178,6 +203,7 @@ class MonitorSettings(TaskSettings):
     start: TimestampText | None = None
     end: TimestampText | None = None
     lookback: DurationText | None = None
+    ignore_periods: list[IgnoredPeriod] | None = None
     timezone: Annotated[str, require_choice(list_zone_names)] = "UTC"
     features: Annotated[dict[str, FeatureSettings], BeforeValidator(_expand_features)] | None = None
     exclude: Names = []  # noqa: RUF012

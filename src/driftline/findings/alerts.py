@@ -13,6 +13,8 @@ type Severity = Literal["critical", "warning", "info"]
 SEVERITY_RANKS = {"info": 0, "warning": 1, "critical": 2}
 DETAILS_TYPES: dict[str, type[Details]] = {}
 LOCATION_FIELDS = ("kind", "feature", "segment_column", "segment_value")
+# These are stored only if they are set.
+INCIDENT_FIELDS = ("related_features", "is_marginal")
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,16 @@ class Alert:
     accepted_reason: str | None = None
     # Whether a rolling baseline excludes the window however long the fault lasts.
     requires_recovery: bool = False
+    # The other features whose alerts have the same cause.
+    related_features: tuple[str, ...] = ()
+    # Whether the effect is so near its threshold that it may come and go.
+    is_marginal: bool = False
 
 
 def serialize_alert(alert: Alert) -> str:
     """Return the JSON from which the alert's message is rendered. A number that is not finite is null."""
     location = {name: getattr(alert, name) for name in LOCATION_FIELDS}
+    location |= {name: getattr(alert, name) for name in INCIDENT_FIELDS if getattr(alert, name)}
     facts = {"type": type(alert.details).__name__} | location | asdict(alert.details)
     return to_json(facts, inf_nan_mode="null").decode()
 
@@ -59,7 +66,13 @@ def parse_alert(text: str, severity: Any = "warning") -> Alert:
     """Return the alert that `serialize_alert` wrote as `text`."""
     facts = json.loads(text)
     details = _get_adapter(facts["type"]).validate_python(facts)
-    return Alert(severity=severity, details=details, **{name: facts[name] for name in LOCATION_FIELDS})
+    return Alert(
+        severity=severity,
+        details=details,
+        related_features=tuple(facts.get("related_features", ())),
+        is_marginal=facts.get("is_marginal", False),
+        **{name: facts[name] for name in LOCATION_FIELDS},
+    )
 
 
 @cache

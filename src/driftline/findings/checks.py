@@ -19,6 +19,7 @@ class CheckName(StrEnum):
     UNDATED_ROWS = "undated_rows"
     SEGMENTS = "segments"
     ADVERSARIAL = "adversarial"
+    RELATIONSHIP = "relationship"
     PERFORMANCE = "performance"
 
 
@@ -94,6 +95,7 @@ COLUMN_CHECKS = {
 WINDOW_CHECKS = {
     **dict.fromkeys(("performance", "concept_drift"), CheckName.PERFORMANCE),
     "adversarial": CheckName.ADVERSARIAL,
+    "relationship": CheckName.RELATIONSHIP,
     "not_checked": CheckName.ROW_COUNT,
     "undated_rows": CheckName.UNDATED_ROWS,
 }

@@ -6,6 +6,8 @@ from typing import Literal, Self
 
 from driftline.findings.alerts import Details
 
+type ShiftPeriod = Literal["window", "accumulated", "jump", "trend"]
+
 
 @dataclass(frozen=True)
 class Change:
@@ -25,9 +27,9 @@ class Change:
 
 @dataclass(frozen=True)
 class DistributionShift(Details):
-    """A distance past its threshold: in the window, over several windows, or from the preceding window."""
+    """A distance past its threshold: in the window, over several, from the preceding one, or in a trend."""
 
-    period: Literal["window", "accumulated", "jump"]
+    period: ShiftPeriod
     distance: float
     threshold: float
     change: Change
@@ -154,6 +156,19 @@ class AdversarialShift(Details):
 
     auc: float
     drivers: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class RelationshipChange(Details):
+    """The rank correlation of two features, in the window and in the history."""
+
+    features: tuple[str, str]
+    correlation: float
+    expected_correlation: float
+
+    @property
+    def effect_size(self) -> float:
+        return abs(self.correlation - self.expected_correlation)
 
 
 @dataclass(frozen=True)

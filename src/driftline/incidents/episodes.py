@@ -12,7 +12,7 @@ from itertools import groupby
 from driftline.findings.alerts import SEVERITY_RANKS
 from driftline.findings.performance import ALERT_KIND as PERFORMANCE_KIND
 from driftline.incidents.evidence import Evidence, Resolution, Segment, WindowAlert
-from driftline.incidents.records import ADVERSARIAL, Subject, get_subject
+from driftline.incidents.records import ADVERSARIAL, RELATIONSHIP, Subject, get_subject
 
 
 @dataclass
@@ -28,6 +28,8 @@ class Episode:
     open_alerts: dict[str, list[WindowAlert]] = field(default_factory=dict)
     # The alerts of each alerting window, the leading one first.
     windows: list[list[WindowAlert]] = field(default_factory=list)
+    # If it joins several episodes that have one cause, all of their features.
+    joined_features: list[str] = field(default_factory=list)
 
     @property
     def first_alert(self) -> WindowAlert:
@@ -45,6 +47,11 @@ class Episode:
         leading = [alerts[0] for alerts in self.windows if not alerts[0].accepted_reason]
         first_critical = next((alert for alert in leading if alert.severity == "critical"), None)
         return first_critical.window_start if first_critical and first_critical is not leading[0] else None
+
+    def list_features(self) -> list[str]:
+        """Return the features that have had the problem. The leading alert's comes first."""
+        related = (name for alerts in self.windows for alert in alerts for name in alert.related_features)
+        return list(dict.fromkeys(filter(None, [self.feature, *self.joined_features, *related])))
 
     def list_monitors(self) -> list[str]:
         """Return the monitors that have the problem, or that had it last. The leading alert's comes first."""
@@ -81,7 +88,7 @@ def list_episodes(
             if episode:
                 _pass_on_alerts(episode, end, name, family, failed_monitors)
                 _remove_ended_alerts(episode, end, family)
-            if alerts := sorted(by_window.get(end, []), key=_rank_alert):
+            if alerts := sorted(by_window.get(end, []), key=rank_alert):
                 episode = episode or Episode(subject, features[subject], previous_pass)
                 episode.windows.append(alerts)
                 episode.resolution = None
@@ -157,10 +164,12 @@ def _attribute_alerts(evidence: Evidence) -> Iterator[tuple[str | None, WindowAl
                 candidates = [(name not in alerting, name != last_driver) for name in evidence.drivers[end]]
                 feature = evidence.drivers[end][candidates.index(min(candidates))] if candidates else None
                 last_driver = feature
+            elif alert.kind == RELATIONSHIP:
+                feature = alert.related_features[0]
             yield feature and evidence.measured_features.get(feature, feature), alert
 
 
-def _rank_alert(alert: WindowAlert) -> tuple[object, ...]:
+def rank_alert(alert: WindowAlert) -> tuple[object, ...]:
     """The worst alert leads. Among equals, the one that says most about the cause does."""
     return (
         -SEVERITY_RANKS[alert.severity],

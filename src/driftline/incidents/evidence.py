@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from driftline.findings.alerts import parse_alert
@@ -39,6 +40,16 @@ class WindowAlert:
     def is_harmless(self) -> bool:
         """Whether it is `info` in its own right, and so belongs to no incident."""
         return self.severity == "info" and self.accepted_reason is None
+
+    @cached_property
+    def related_features(self) -> tuple[str, ...]:
+        """The other features whose alerts have the same cause."""
+        return parse_alert(self.details).related_features if self.details else ()
+
+    @property
+    def is_marginal(self) -> bool:
+        """Whether the effect is so near its threshold that it may come and go."""
+        return bool(self.details and parse_alert(self.details).is_marginal)
 
     def is_detectable(self, detectable_effect: float | None, has_comparable_size: bool) -> bool:
         """Return whether a small sample with this power would have raised the alert again.

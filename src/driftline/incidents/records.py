@@ -8,7 +8,7 @@ from typing import NamedTuple
 from driftline.findings.alerts import SEVERITY_RANKS, Alert
 from driftline.findings.details import MonitorFailure
 
-MONITOR_ERROR, ADVERSARIAL = "monitor_error", "adversarial"
+MONITOR_ERROR, ADVERSARIAL, RELATIONSHIP = "monitor_error", "adversarial", "relationship"
 # Kinds without a feature that one cause raises in turn: a feed that stops shows as volume, then as no_data.
 KIND_FAMILIES = {
     "volume": "feed",
@@ -69,9 +69,10 @@ class Incident:
     worsened_at: datetime | None
     is_historical: bool
     computed_at: datetime
-    # Both are NULL in format 2.
+    # These are NULL in format 2.
     details: str | None = None
     affected_monitors: str | None = None
+    affected_features: str | None = None
 
     def list_monitors(self) -> list[str]:
         """Return the monitors that have the problem."""

@@ -13,7 +13,8 @@ from driftline.findings.performance import ALERT_KIND as PERFORMANCE_KIND
 from driftline.findings.performance import keep_best_diagnosis
 from driftline.incidents.episodes import Episode, list_episodes
 from driftline.incidents.evidence import Evidence, WindowAlert
-from driftline.incidents.records import MONITOR_ERROR, Incident, Subject, create_failure_alert
+from driftline.incidents.grouping import group_episodes
+from driftline.incidents.records import MONITOR_ERROR, Incident, Subject, create_failure_alert, get_subject
 from driftline.messages.alerts import render_alert
 from driftline.messages.stored_text import split_message
 
@@ -75,6 +76,7 @@ class IncidentLedger:
                 computed_at=self.computed_at,
                 details=details,
                 affected_monitors=json.dumps([monitor]),
+                affected_features="[]",
             )
         )
 
@@ -94,8 +96,13 @@ class IncidentLedger:
         unclaimed = {key for key, incident in self.incidents.items() if incident.kind != MONITOR_ERROR}
         merged = set()
         # Where an incident has been split, its newest part keeps the id.
-        for episode in reversed(list(list_episodes(self.monitor, family, state.failed_monitors))):
-            overlapping = [each for each in stored[episode.subject] if _is_same_problem(each, episode)]
+        newest_end = max((end for each in family.values() for end in each.windows), default=self.as_of)
+        episodes = group_episodes(list_episodes(self.monitor, family, state.failed_monitors), newest_end)
+        for episode in reversed(episodes):
+            subjects = {episode.subject, *(get_subject("", name) for name in episode.joined_features)}
+            overlapping = [
+                each for key in subjects for each in stored[key] if _is_same_problem(each, episode)
+            ]
             candidates = [each for each in overlapping if each.incident_id in unclaimed]
             merged |= {each.incident_id for each in candidates}
             incident = self._describe_episode(episode, family, state)
@@ -154,6 +161,7 @@ class IncidentLedger:
             computed_at=self.computed_at,
             details=last.details,
             affected_monitors=json.dumps(monitors),
+            affected_features=json.dumps(episode.list_features()),
         )
 
     def _create_id(self, subject: Subject, started_at: datetime) -> str:
@@ -188,7 +196,13 @@ def _is_same_problem(incident: Incident, episode: Episode) -> bool:
 def _rank_candidate(incident: Incident) -> tuple[object, ...]:
     """Of incidents that have merged, the one that is still being followed keeps its id."""
     is_withdrawn = incident.resolution in ("merged", "recomputed")
-    return incident.is_resolved, is_withdrawn, -SEVERITY_RANKS[incident.severity], incident.started_at
+    return (
+        incident.is_resolved,
+        is_withdrawn,
+        -SEVERITY_RANKS[incident.severity],
+        incident.started_at,
+        incident.incident_id,
+    )
 
 
 def _continue_incident(previous: Incident, current: Incident, state: MonitorState) -> Incident:

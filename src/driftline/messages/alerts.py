@@ -8,6 +8,7 @@ from typing import NamedTuple
 from driftline.findings import details
 from driftline.findings.alerts import Alert
 from driftline.findings.performance import Degradation, InvalidProbabilities
+from driftline.messages.checks import list_names
 from driftline.messages.numbers import format_numbers, format_share
 from driftline.messages.performance import render_degradation, render_invalid_probabilities
 
@@ -18,6 +19,7 @@ SHIFT_VERBS = {
     "window": "has shifted",
     "accumulated": "has drifted over several windows",
     "jump": "has jumped from the preceding windows",
+    "trend": "has moved steadily over many windows, too slowly for its rolling baseline",
 }
 SAME_VALUE = "{feature} is {value} in {share} of its values, against {expected} in the reference."
 # The finding and the recommendation of each kind that has a ShareChange.
@@ -90,6 +92,8 @@ def render_alert(alert: Alert) -> AlertText:
             text = (
                 _render_column_alert(alert, alert.feature) if alert.feature else _render_window_alert(alert)
             )
+    if alert.feature and alert.related_features:
+        text = text._replace(finding=f"{text.finding} It changed with {list_names(alert.related_features)}.")
     if alert.segment_column is None or isinstance(alert.details, details.UnreferencedVersion):
         return text
     finding = text.finding if alert.feature else text.finding[0].lower() + text.finding[1:]
@@ -194,6 +198,12 @@ def _render_window_alert(alert: Alert) -> AlertText:
                 f"A classifier separates this window from the reference with an AUC of {auc:.2g}, "
                 f"mostly by {' and '.join(drivers)}.",
                 f"Check the steps that supply and join those features. {ACCEPT_ADVICE}",
+            )
+        case details.RelationshipChange((first, second), correlation, expected):
+            return AlertText(
+                f"The relationship between {first} and {second} has changed: their correlation is "
+                f"{correlation:z.2f}, against {expected:z.2f} in the reference.",
+                "Check the join that brings them together, and whether one is stale or out of order.",
             )
         case details.MonitorFailure(error):
             return AlertText(

@@ -1,7 +1,7 @@
 """Why a check was not run, and what an all-clear leaves out."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from driftline.findings.checks import Check, CheckName, Reason
 
@@ -30,6 +30,7 @@ WINDOW_CHECK_LABELS = {
     CheckName.UNDATED_ROWS: "undated rows",
     CheckName.SEGMENTS: "some segments",
     CheckName.ADVERSARIAL: "the adversarial classifier",
+    CheckName.RELATIONSHIP: "the relationships between features",
     CheckName.PERFORMANCE: "model performance",
 }
 
@@ -46,8 +47,10 @@ def describe_unchecked(checks: Iterable[Check]) -> str | None:
     for check in checks:
         if check.reason and not check.could_fail:
             subjects[check.reason][check.feature or WINDOW_CHECK_LABELS[check.name]] = None
-    parts = []
-    for reason, names in subjects.items():
-        listed, rest = ", ".join(list(names)[:MAX_LISTED_NAMES]), len(names) - MAX_LISTED_NAMES
-        parts.append(f"{listed}{f' and {rest:,} more' if rest > 0 else ''} ({REASONS[reason]})")
-    return "; ".join(parts) or None
+    return "; ".join(f"{list_names(names)} ({REASONS[reason]})" for reason, names in subjects.items()) or None
+
+
+def list_names(names: Collection[str]) -> str:
+    """Return the first names, and the number of the others."""
+    listed, rest = ", ".join(list(names)[:MAX_LISTED_NAMES]), len(names) - MAX_LISTED_NAMES
+    return f"{listed} and {rest:,} more" if rest > 0 else listed

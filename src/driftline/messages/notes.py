@@ -19,7 +19,7 @@ ARTEFACT_NOTES = {
 PROVISIONAL_TARGET = "No verdict until the window's labels are complete."
 NO_HISTORY = "The log does not cover a whole baseline before this window yet."
 TOO_SMALL = "Differs from the reference, but by too little to matter or by no more than chance."
-WITHIN_VARIATION = "Differs from the pooled reference, but no more than the reference's own windows do."
+WITHIN_VARIATION = "Differs from the pooled reference, but no more than earlier windows ordinarily do."
 ACCEPTED = "Accepted: {reason}"
 
 # Advice for each cause of a driver. It does not assume that the monitor has a model.

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from driftline.alerts.reference_windows import MAX_WINDOWS
-from driftline.alerts.thresholds import GROSS_EFFECT
+from driftline.alerts.history import MAX_WINDOWS
+from driftline.alerts.policy import POLICY
 from driftline.findings.performance import ALERT_KIND
 from driftline.performance.estimates import Estimates
 from driftline.performance.harm import SAMPLING_Z, HarmSeries, OrdinaryRange, compute_z_multiplier
@@ -30,12 +30,13 @@ type RankingValues = dict[str, float]
 class PrecedingWindows:
     """The metrics of the separate windows before one, oldest first.
 
-    They are a best case unless `is_complete`, and NaN where labels are too few, which ends a run.
+    They are a best case while labels are incomplete, and NaN where those are too few, which ends a run.
     """
 
     values: Floats
     row_counts: Floats
-    is_complete: Mask
+    # Whether a window shows ordinary variation: its labels are complete, and it is not in `ignore_periods`.
+    is_ordinary: Mask
 
 
 class SegmentAssessor:
@@ -116,7 +117,9 @@ class SegmentAssessor:
         if not (ordinary := self._create_range(index, preceding, 1)):
             return assessment
         is_share = assessment.metric.best == "high"
-        floor = max(min(assessment.gross_harm, GROSS_EFFECT if is_share else math.inf), assessment.floor)
+        floor = max(
+            min(assessment.gross_harm, POLICY.gross_effect if is_share else math.inf), assessment.floor
+        )
         assessment = replace(
             assessment,
             known_value=assessment.realized_value,
@@ -182,7 +185,7 @@ class SegmentAssessor:
             metric.sampling_bias,
             self.reference.labelled_count,
             self._reference_series[index],
-            HarmSeries(np.where(preceding.is_complete, harms, np.nan), preceding.row_counts).drop_undefined(),
+            HarmSeries(np.where(preceding.is_ordinary, harms, np.nan), preceding.row_counts).drop_undefined(),
             self.monitor.is_rolling,
             multiplier,
             0 if self.segment_id == WHOLE_TABLE else metric.outlier_loss,
@@ -239,7 +242,9 @@ class SegmentAssessor:
                     if is_complete[index]
                     else self._read_best_case(sums)
                 )
-        return PrecedingWindows(values, row_counts, is_complete)
+        buckets = np.arange(window.first_bucket - count * span, window.first_bucket).reshape(count, span)
+        is_ignored = monitor.schedule.get_ignored_mask(buckets).any(axis=1)
+        return PrecedingWindows(values, row_counts, is_complete & ~is_ignored)
 
     @cached_property
     def _reference_series(self) -> list[HarmSeries]:

@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from driftline.alerts.classification import MonitorClassifier
-from driftline.alerts.reference_windows import MIN_WINDOWS
+from driftline.alerts.policy import POLICY
 from driftline.messages import performance as messages
 from driftline.performance.outcomes import SampledOutcomes, read_task_columns
 from driftline.planning.plan import WHOLE_TABLE, Window
@@ -116,7 +116,7 @@ class MetricEstimator:
                 outcomes.compute_by_window(vectors, segment_id) for vectors in (outcomes.vectors, expected)
             )
             by_window = np.zeros_like(by_row)
-            if len(counts) >= MIN_WINDOWS:
+            if len(counts) >= POLICY.min_windows:
                 total = compute_deviations(np.nan_to_num(realized - estimated))
                 by_window = subtract_deviation(total, by_row * math.sqrt((1 / counts).mean()))
                 by_window *= 1 + 2.5 / len(counts)

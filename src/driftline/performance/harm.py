@@ -13,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.special import chdtri
 
-from driftline.alerts.reference_windows import MIN_WINDOWS
+from driftline.alerts.policy import POLICY
 from driftline.statistics.arrays import Floats
 from driftline.statistics.influence import subtract_deviation
 
@@ -157,7 +157,7 @@ class OrdinaryRange:
 
     @cached_property
     def _has_reference_windows(self) -> bool:
-        return len(self.reference_windows.harms) >= MIN_WINDOWS
+        return len(self.reference_windows.harms) >= POLICY.min_windows
 
     @cached_property
     def _median(self) -> float:

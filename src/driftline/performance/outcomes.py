@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from driftline.alerts.reference_windows import MIN_WINDOWS
+from driftline.alerts.policy import POLICY
 from driftline.alerts.samples import MonitorSamples
 from driftline.config.columns import Role
 from driftline.planning.plan import WHOLE_TABLE, Monitor
@@ -52,7 +52,12 @@ class OutcomeSums:
 
     def select(self, first_bucket: int, bucket_count: int) -> OutcomeSums:
         """Return the sums of a range of buckets."""
-        rows = slice(*self.buckets.searchsorted([first_bucket, first_bucket + bucket_count]))
+        return self.select_rows(
+            slice(*self.buckets.searchsorted([first_bucket, first_bucket + bucket_count]))
+        )
+
+    def select_rows(self, rows: slice | Mask) -> OutcomeSums:
+        """Return the sums of some of `buckets`."""
         return OutcomeSums(self.layout, self.buckets[rows], self.labelled[rows], self.best_case[rows])
 
     @cached_property
@@ -135,7 +140,7 @@ class SampledOutcomes:
     def window_indexes(self) -> Ints | None:
         """The index of each row's window among the reference's, or None if they are too few."""
         span = self.monitor.schedule.buckets_per_window
-        if not self.monitor.schedule.has_time or self.samples.get_reference_windows(span) is None:
+        if not self.monitor.schedule.has_time or not self.samples.get_reference_history(span).is_sufficient:
             return None
         return np.unique(self.monitor.schedule.get_buckets(self.rows.seconds) // span, return_inverse=True)[1]
 
@@ -144,7 +149,7 @@ class SampledOutcomes:
         """Whether the reference's windows show how the error varies over time."""
         indexes = self.window_indexes
         return indexes is not None and bool(
-            get_filled_mask(np.bincount(indexes).astype(np.float64)).sum() >= MIN_WINDOWS
+            get_filled_mask(np.bincount(indexes).astype(np.float64)).sum() >= POLICY.min_windows
         )
 
     def get_segment_mask(self, sample: Sample, segment_id: int) -> Mask:

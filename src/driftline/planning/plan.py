@@ -15,7 +15,7 @@ from driftline.config.source_columns import Family, SourceColumn
 from driftline.planning.grid import Grid
 from driftline.planning.history import History
 from driftline.planning.labels import LabelMaturity
-from driftline.planning.sampling import ReferenceSampling
+from driftline.planning.sampling import ReferenceSampling, count_history_rows
 from driftline.planning.schedule import Schedule
 from driftline.planning.volume import ProductionVolume
 from driftline.privacy.rule import Exposure, PrivacyRule
@@ -39,7 +39,7 @@ type Artefact = Literal["calendar", "identifier"]
 class TimeRange:
     """Local times from `start` up to `end`. `earliest_instant` is a bound in UTC that an index can serve."""
 
-    start: datetime
+    start: datetime | None
     end: datetime | None
     earliest_instant: datetime | None
 
@@ -283,7 +283,7 @@ class MonitorSources:
     is_total: bool
     # For the monitor of one version, that version.
     version: Version | None
-    # The stored windows of any version that a rolling baseline excludes until their fault has ended.
+    # The stored windows of any version whose fault a rolling baseline excludes, and `ignore_periods`.
     fault_periods: tuple[tuple[int, int], ...]
     # The buckets in which a version's rolling baseline has the other versions' rows.
     inherited_buckets: tuple[range, ...]
@@ -372,6 +372,10 @@ class Monitor(MonitorSources):
     window_updates: list[WindowUpdate]
     # `production`, and the rows before its windows that alerts read.
     recent_production: Side
+    # The number of production's buckets before a window from which it learns. 0 if the reference serves.
+    history_buckets: int
+    # `production`, and those buckets.
+    sampled_production: Side
     label_maturity: LabelMaturity
     # Production's lowest value of each of `possible_counters`, by the column's index.
     production_minimums: Mapping[int, float]
@@ -408,14 +412,9 @@ class Monitor(MonitorSources):
         return [feature for feature in self.features if feature.type.content and feature.column.production]
 
     @property
-    def needs_production_sample(self) -> bool:
-        """Whether any check reads production's sample."""
-        settings = self.settings
-        return bool(
-            settings.adversarial
-            or settings.entity_column
-            or (self.is_rolling and (settings.segments or self.task))
-        )
+    def history_rows_per_bucket(self) -> int:
+        """The number of rows that are sampled from each bucket of production's history."""
+        return count_history_rows(self.history_buckets, len(self.columns), bool(self.settings.segments))
 
     @property
     def categorical_indexes(self) -> list[int]:

@@ -1,5 +1,6 @@
 """Sample sizes, and the sampled rows of a side."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -18,6 +19,8 @@ SEGMENTED_FACTOR = 4
 MIN_REFERENCE_ROWS, MAX_REFERENCE_ROWS = 25_000, 400_000
 # A wide table's sample is bounded by its number of values, down to a minimum number of rows.
 MAX_SAMPLE_VALUES, MIN_WIDE_ROWS = 8_000_000, 6000
+# Production's history is sampled in every run, so it has this fraction of the reference's largest sample.
+HISTORY_FRACTION = 0.5
 # The content classifier's limits: texts or embeddings per side, and characters per text.
 CONTENT_ROWS, CONTENT_LENGTH = 2000, 2000
 CONTENT_ROWS_PER_BUCKET = CONTENT_ROWS + CONTENT_ROWS // 10
@@ -53,6 +56,13 @@ def plan_reference_sampling(
         min(REFERENCE_CONTENT_ROWS / row_count, 1),
         round(copies_per_row, 3),
     )
+
+
+def count_history_rows(bucket_count: int, column_count: int, has_segments: bool) -> int:
+    """Return the number of rows to sample from each bucket of a history of production."""
+    size = min(MAX_REFERENCE_ROWS, max(MAX_SAMPLE_VALUES / max(column_count, 1), MIN_WIDE_ROWS))
+    size *= 1 if has_segments else HISTORY_FRACTION
+    return min(math.ceil(size / max(bucket_count, 1)), PRODUCTION_ROWS_PER_BUCKET)
 
 
 @dataclass(frozen=True)

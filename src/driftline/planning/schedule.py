@@ -19,7 +19,7 @@ from driftline.config.durations import (
 )
 from driftline.config.settings import MonitorSettings
 from driftline.errors import SettingsError
-from driftline.statistics.arrays import Floats, Ints
+from driftline.statistics.arrays import Floats, Ints, Mask
 
 # 1970-01-05, so that weeks start on Monday.
 FIRST_MONDAY_SECONDS = 4 * DAY_SECONDS
@@ -45,6 +45,8 @@ class Schedule:
     is_retired: bool = False
     # Whether production ends where it was extracted, which may be inside the last window.
     is_extract: bool = False
+    # The start and the end of each of `ignore_periods`, in order.
+    ignored_periods: tuple[tuple[int, int], ...] = ()
 
     @property
     def bucket_seconds(self) -> int:
@@ -84,6 +86,23 @@ class Schedule:
     def get_bucket_start(self, bucket: int) -> int:
         """Return the time at which a bucket starts."""
         return self.origin + bucket * self.bucket_seconds
+
+    def is_ignored(self, start: float, end: float) -> bool:
+        """Return whether a period overlaps one of `ignore_periods`."""
+        return any(start < last and end > first for first, last in self.ignored_periods)
+
+    def get_ignored_mask(self, buckets: Ints | Floats) -> Mask:
+        """Return which buckets overlap one of `ignore_periods`."""
+        starts, is_ignored = self.origin + buckets * self.bucket_seconds, np.zeros(buckets.shape, bool)
+        for first, last in self.ignored_periods:
+            is_ignored |= (starts < last) & (starts + self.bucket_seconds > first)
+        return is_ignored
+
+    def remove_ignored(self, buckets: range) -> list[range]:
+        """Return the runs of `buckets` that overlap none of `ignore_periods`."""
+        is_kept = ~self.get_ignored_mask(np.array(buckets, int))
+        bounds = buckets.start + np.flatnonzero(np.diff(is_kept, prepend=False, append=False))
+        return [range(start, stop) for start, stop in bounds.reshape(-1, 2).tolist()]
 
     def list_windows(self, earliest: float, latest_end: int) -> tuple[Ints, Ints]:
         """Return the starts and ends of the windows up to `latest_end`, from `start` or around `earliest`."""
@@ -130,6 +149,9 @@ def create_schedule(settings: MonitorSettings, as_of: datetime | None, now: date
         as_of=to_local_seconds(as_of or now, settings.timezone),
         now=to_local_seconds(now, settings.timezone),
         previous=settings.previous,
+        ignored_periods=tuple(
+            sorted(each.get_bounds(settings.timezone) for each in settings.ignore_periods or ())
+        ),
     )
     if schedule.as_of > schedule.now + MAX_AS_OF_LEAD_SECONDS:
         raise SettingsError(

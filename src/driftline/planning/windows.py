@@ -8,6 +8,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import Enum, auto
+from itertools import accumulate
 
 import numpy as np
 
@@ -52,6 +53,7 @@ def plan_windows(
     reference_id: str,
     reference_rows: int,
     engine_version: str,
+    history_buckets: int,
 ) -> tuple[list[Window], list[WindowUpdate]]:
     """Return the windows to compute, and the updates to stored windows whose scores stay."""
     stored = {} if monitor.is_rebuild else monitor.history.windows
@@ -73,7 +75,7 @@ def plan_windows(
     outcome_names = _name_outcomes(monitor.settings)
     rules = ReplacementRules(monitor, reference_id)
     windows, updates = [], []
-    context_buckets, last_changed_bucket = count_context_buckets(monitor), -math.inf
+    context_buckets, last_changed_bucket = max(count_context_buckets(monitor), history_buckets), -math.inf
     has_shrunk_window = False
     for index in np.flatnonzero(is_planned).tolist():
         first_row_time, occupied_span = volume.get_extent(index)
@@ -264,10 +266,18 @@ def find_lookback_start(settings: MonitorSettings, schedule: Schedule, history: 
     return start - (start - schedule.origin) % schedule.bucket_seconds
 
 
-def make_time_range(start: int, end: int | None) -> TimeRange:
+def make_time_range(start: int | None, end: int | None) -> TimeRange:
     """Return the range between two local times."""
-    earliest_instant = to_datetime(start - MAX_ZONE_OFFSET_SECONDS) if start > 0 else None
-    return TimeRange(to_datetime(start), None if end is None else to_datetime(end), earliest_instant)
+    earliest_instant = to_datetime(start - MAX_ZONE_OFFSET_SECONDS) if start and start > 0 else None
+    first, last = (None if each is None else to_datetime(each) for each in (start, end))
+    return TimeRange(first, last, earliest_instant)
+
+
+def list_unignored_ranges(schedule: Schedule) -> tuple[TimeRange, ...]:
+    """Return the times outside `ignore_periods`, or nothing if there are none."""
+    starts: list[int | None] = [None, *accumulate((end for _, end in schedule.ignored_periods), max)]
+    ends = [*(start for start, _ in schedule.ignored_periods), None]
+    return tuple(map(make_time_range, starts, ends, strict=True)) if schedule.ignored_periods else ()
 
 
 def find_baseline_reach(schedule: Schedule, fault_periods: Sequence[tuple[int, int]], start: int) -> int:
@@ -298,14 +308,21 @@ def _add_first_read_buckets(monitor: MonitorSources, windows: list[Window]) -> l
 
 
 def restrict_to_windows(
-    side: Side, schedule: Schedule, windows: list[Window], context_buckets: int = 0
+    side: Side,
+    schedule: Schedule,
+    windows: list[Window],
+    context_buckets: int = 0,
+    oldest_bucket: float = -math.inf,
 ) -> Side:
-    """Return production, restricted to `windows`, their rolling baselines and the buckets before them."""
+    """Return production, restricted to `windows`, their rolling baselines and the buckets before them.
+
+    Those go back by `context_buckets`, but no further than `oldest_bucket`.
+    """
     if not schedule.has_time or not windows:
         return side
     ranges: list[tuple[int, int]] = []
     for window in windows:
-        first = min(window.first_read_bucket, window.first_bucket - context_buckets)
+        first = int(min(window.first_read_bucket, max(window.first_bucket - context_buckets, oldest_bucket)))
         while ranges and first <= ranges[-1][1] + 1:
             first = min(first, ranges.pop()[0])
         ranges.append((first, window.window_id))

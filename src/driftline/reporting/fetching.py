@@ -20,7 +20,7 @@ ADDED_COLUMNS = {
     "drift_alerts": ("recommendation", "accepted_reason", "details"),
     "drift_latest_alerts": ("recommendation", "accepted_reason", "details"),
     "drift_performance": ("is_worse", "is_provisional", "label_coverage", "evidence", "is_extrapolated"),
-    "drift_incidents": ("details", "affected_monitors"),
+    "drift_incidents": ("details", "affected_monitors", "affected_features"),
     "drift_columns": ("is_masked",),
 }
 MESSAGE_COLUMNS = ("message", "note", "recommendation")

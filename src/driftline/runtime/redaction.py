@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from driftline.alerts.rules import DRIFT, RULES
+from driftline.alerts.rules import DRIFT, VALUE_KINDS
 from driftline.config.columns import VERSION_COLUMN
 from driftline.config.dependent_columns import list_dependent_names
 from driftline.config.settings import parse_settings
@@ -21,8 +21,6 @@ from driftline.runtime.version_redaction import mask_versions
 
 # The tables whose `note` can repeat an alert.
 NOTE_TABLES = ("drift_features", "drift_segments", "drift_performance")
-# The kinds of alert that can name a value of their feature.
-VALUE_KINDS = [rule.kind for rule in RULES if rule.measure or rule == DRIFT]
 # The figures in a feature's own unit.
 UNIT_COLUMNS = [
     "wasserstein_distance",

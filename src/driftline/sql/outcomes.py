@@ -164,9 +164,9 @@ def _list_rankings(monitor: Monitor, side: Side) -> Iterator[tuple[bool, BucketR
         return
     yield False, [(each.window_id, each.first_bucket, each.window_id) for each in monitor.windows]
     if baselines := [
-        (each.window_id, each.baseline.start, each.first_bucket - 1)
+        (each.window_id, buckets.start, buckets.stop - 1)
         for each in monitor.windows
-        if each.baseline
+        for buckets in monitor.schedule.remove_ignored(each.baseline or range(0))
     ]:
         yield True, baselines
 

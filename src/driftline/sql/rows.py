@@ -92,7 +92,7 @@ class SideRows:
 
     def _render_is_in_range(self, period: TimeRange) -> str:
         render_timestamp, source = self.dialect.render_timestamp, self.side.time
-        conditions = [f"{self._time} >= {render_timestamp(period.start)}"]
+        conditions = [f"{self._time} >= {render_timestamp(period.start)}"] if period.start else []
         if period.end:
             conditions.append(f"{self._time} < {render_timestamp(period.end)}")
         # No index or partition serves a converted time, so the column itself is bounded too.

@@ -7,7 +7,7 @@ import numpy as np
 from driftline.config.columns import Role
 from driftline.engines.base import Engine
 from driftline.engines.dialects import HASH_RANGE, Dialect
-from driftline.planning.plan import Monitor
+from driftline.planning.plan import Monitor, Side
 from driftline.planning.sampling import CONTENT_LENGTH, CONTENT_ROWS_PER_BUCKET, PRODUCTION_ROWS_PER_BUCKET
 from driftline.planning.text_profiles import PROFILED_LENGTH, TEXT_FORMS
 from driftline.sql.rows import SideRows
@@ -23,18 +23,19 @@ def _select_hashed_rows(rows: SideRows, extra: Sequence[str]) -> str:
         from ({rows.select_columns(columns, extra)}) as side_rows"""
 
 
-def _select_draws(dialect: Dialect, rated_rows: str) -> str:
+def _select_draws(dialect: Dialect, rated_rows: str, kept_rate: str = "rate") -> str:
     """Return rows sampled at their `rate`, each with a uniform `draw` below it.
 
     A smaller sample is therefore a prefix. Equal rows share a hash and would be taken all or none, so
-    `copies` times too many are taken by hash, and then thinned copy by copy.
+    `copies` times too many are taken by hash, and then thinned copy by copy. The draws depend on
+    `rate`, so a smaller sample that must be part of this one sets `kept_rate` instead.
     """
     hash_range = dialect.render_double(HASH_RANGE)
     candidates = f"select * from ({rated_rows}) as rated_rows where row_hash < rate * copies * {hash_range}"
     draw = f"least(1, rate * copies) * {dialect.render_hash(['row_hash', 'copy_number'])} / {hash_range}"
     return f"""select * from (
             select *, {draw} as draw from ({dialect.select_numbered_copies(candidates)}) as candidates
-        ) as draws where draw < rate"""
+        ) as draws where draw < {kept_rate}"""
 
 
 def _select_at_rate(rows: SideRows, rate: float, copies_per_row: float, extra: Sequence[str]) -> str:
@@ -49,22 +50,29 @@ def _sample_reference(dialect: Dialect, monitor: Monitor, rate: float, extra: Se
     return _select_at_rate(rows, rate, monitor.totals.sampling.copies_per_row, extra)
 
 
-def _sample_production(dialect: Dialect, monitor: Monitor, row_count: int, extra: Sequence[str] = ()) -> str:
-    """Return about `row_count` of production's rows from each time bucket that this run reads."""
-    volume = monitor.volume
-    is_read = volume.buckets >= min(window.first_read_bucket for window in monitor.windows)
+def _sample_production(
+    dialect: Dialect, monitor: Monitor, side: Side, row_count: int, extra: Sequence[str] = ()
+) -> str:
+    """Return about `row_count` rows from each bucket of this run's windows, and fewer from earlier ones."""
+    volume, first_read = monitor.volume, min(window.first_read_bucket for window in monitor.windows)
+    is_read = volume.buckets >= min(first_read, monitor.windows[0].first_bucket - monitor.history_buckets)
     buckets = volume.buckets[is_read]
+    sizes, kept_counts = (
+        volume.count_rows(buckets),
+        np.where(buckets < first_read, monitor.history_rows_per_bucket, row_count),
+    )
     rates = dialect.select_numbers(
         {
             "bucket": ("bigint", buckets.tolist()),
-            "rate": ("double", np.minimum(1, row_count / volume.count_rows(buckets)).tolist()),
+            "rate": ("double", np.minimum(1, row_count / sizes).tolist()),
+            "kept_rate": ("double", np.minimum(1, kept_counts / sizes).tolist()),
             "copies": ("double", volume.copies_per_row[is_read].tolist()),
         }
     )
-    rated_rows = f"""select {dialect.get_broadcast_hint("rates")} hashed_rows.*, rate, copies
-        from ({_select_hashed_rows(SideRows(dialect, monitor, monitor.production), extra)}) as hashed_rows
+    rated_rows = f"""select {dialect.get_broadcast_hint("rates")} hashed_rows.*, rate, kept_rate, copies
+        from ({_select_hashed_rows(SideRows(dialect, monitor, side), extra)}) as hashed_rows
         inner join ({rates}) as rates on rates.bucket = hashed_rows.bucket"""
-    return _select_draws(dialect, rated_rows)
+    return _select_draws(dialect, rated_rows, "kept_rate")
 
 
 def _render_sampled_row(rows: SideRows, categorical_indexes: Collection[int] = ()) -> str:
@@ -132,10 +140,11 @@ REFERENCE_SAMPLE = ScanTable(
 
 
 def _list_production_scans(engine: Engine, monitor: Monitor) -> Iterator[Scan]:
-    rows = SideRows(engine.dialect, monitor, monitor.production)
+    rows = SideRows(engine.dialect, monitor, monitor.sampled_production)
+    sample = _sample_production(engine.dialect, monitor, rows.side, PRODUCTION_ROWS_PER_BUCKET)
     yield Scan(
         f"""select seconds, draw, {_render_sampled_row(rows, monitor.categorical_indexes)}
-        from ({_sample_production(engine.dialect, monitor, PRODUCTION_ROWS_PER_BUCKET)}) as sampled_rows"""
+        from ({sample}) as sampled_rows"""
     )
 
 
@@ -154,7 +163,7 @@ def _list_content_scans(engine: Engine, monitor: Monitor) -> Iterator[Scan]:
                 values = "content, null"
             extra = [f"{content} as content"]
             if side.is_production:
-                sample = _sample_production(dialect, monitor, CONTENT_ROWS_PER_BUCKET, extra)
+                sample = _sample_production(dialect, monitor, side, CONTENT_ROWS_PER_BUCKET, extra)
             else:
                 sample = _sample_reference(dialect, monitor, monitor.totals.sampling.content_rate, extra)
             yield Scan(

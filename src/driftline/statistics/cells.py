@@ -78,6 +78,7 @@ class AlignedCells:
         self.reference_indexes, self.production_indexes = np.split(indexes, [len(reference.cells)])
         self.reference_counts = self.align_reference(reference.counts)
         self.reference_midpoints = self.align_reference(reference.midpoints)
+        self.reference_highs = self.align_reference(reference.highs)
         self.production_index = TimeBucketIndex(production.buckets, self.production_indexes, cell_count)
         with np.errstate(over="ignore"):
             self.production_mass = production.midpoints * production.counts
@@ -106,6 +107,8 @@ class AlignedCells:
             np.bincount(self.production_indexes[rows], weights[rows], len(self.cells)).astype(np.float64)
             for weights in (self.production.counts, self.production_mass)
         )
+        cells.reference_highs = np.full(len(self.cells), -np.inf)
+        np.maximum.at(cells.reference_highs, self.production_indexes[rows], self.production.highs[rows])
         vars(cells).pop("reference_moments", None)
         cells.reference_counts, cells.reference_midpoints = counts, mass / np.maximum(counts, 1)
         return cells

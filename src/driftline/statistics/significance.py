@@ -30,14 +30,18 @@ def measure_significance(
 
 
 def compute_sampling_bound(
-    reference: Floats, production: Floats, is_ordered: bool, test_count: int, unit_counts: tuple[float, float]
+    reference: Floats,
+    production: Floats,
+    is_ordered: bool,
+    test_count: int,
+    design_effects: tuple[float, float],
 ) -> float:
     """Return a distance that two samples of one distribution stay under: DKW's for D, McDiarmid's for TVD.
 
-    The arrays count rows by cell. `unit_counts` caps how many rows of each side count as independent.
+    The arrays count rows by cell. `design_effects` has the rows of each side that count as one.
     """
     n, m = reference.sum(), production.sum()
-    variance_factor = 1 / min(n, unit_counts[0]) + 1 / min(m, unit_counts[1])
+    variance_factor = min(design_effects[0] / n, 1) + min(design_effects[1] / m, 1)
     bound = math.sqrt(math.log(2 * test_count / ALPHA) * variance_factor / 2)
     if is_ordered:
         return bound

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyRelation
 from driftline.alerts.adversarial import AucBaseline, remove_accepted
 from driftline.alerts.classification import MonitorClassifier
 from driftline.alerts.drivers import Driver, diagnose_driver
+from driftline.alerts.history import History
 from driftline.alerts.samples import MonitorSamples
 from driftline.findings.alerts import Alert, Details
 from driftline.findings.checks import Check, CheckName, Reason
@@ -17,7 +18,7 @@ from driftline.findings.details import AdversarialShift
 from driftline.incidents.records import ADVERSARIAL
 from driftline.planning.plan import WHOLE_TABLE, Monitor, Window
 from driftline.runtime.run import Run
-from driftline.statistics.classifier import ClassifierDataset
+from driftline.statistics.classifier import AucEstimate, ClassifierDataset
 from driftline.statistics.processes import map_fits
 from driftline.statistics.window_fits import WindowFit, fit_window
 from driftline.steps.stored_alerts import StoredAlerts
@@ -78,12 +79,14 @@ def validate_windows(
         tracked = run.progress.track_items(windows, f"{monitor.name}: classifying window")
         for window, fit in zip(tracked, map_fits(fit_window, datasets, len(windows)), strict=True):
             rows: list[AdversarialRow] = []
-            if fit and (buckets := tracker.select_baseline(window)) is not None:
-                baseline = AucBaseline(MonitorClassifier(samples.with_baseline(buckets)))
-                if buckets.tolist() != list(window.baseline or ()):
-                    fit = replace(fit, alerting_estimate=baseline.estimate_auc(window))
+            buckets = tracker.select_baseline(window)
+            if fit and buckets is not None and buckets.tolist() != list(window.baseline or ()):
+                fit = replace(fit, alerting_estimate=_estimate_auc(samples.with_baseline(buckets), window))
             if fit:
-                rows = list(_list_rows(baseline, window, fit, tracker.is_new_level(window)))
+                earlier = tracker.mark_history(
+                    samples.get_history(window, monitor.schedule.buckets_per_window)
+                )
+                rows = list(_list_rows(baseline, earlier, window, fit, tracker.is_new_level(window)))
             tracker.record_alerts(
                 window, [Alert(ADVERSARIAL, "warning", Details()) for row in rows if row.is_alert]
             )
@@ -91,6 +94,14 @@ def validate_windows(
 
     monitors = [monitor for monitor in run.due_monitors if monitor.settings.adversarial]
     return to_table(AdversarialRow, run.collect_rows(monitors, validate_monitor))
+
+
+def _estimate_auc(samples: MonitorSamples, window: Window) -> AucEstimate | None:
+    """Return a window's AUC on the features that may alert."""
+    classifier = MonitorClassifier(samples)
+    features = remove_accepted(classifier.list_informative_features(window.occupied_span))
+    fitted = classifier.fit(samples.reference, classifier.sample_window(window), features)
+    return fitted.estimate_auc() if fitted else None
 
 
 def _create_datasets(
@@ -107,10 +118,10 @@ def _create_datasets(
 
 
 def _list_rows(
-    baseline: AucBaseline, window: Window, fit: WindowFit, is_new_level: bool
+    baseline: AucBaseline, history: History, window: Window, fit: WindowFit, is_new_level: bool
 ) -> Iterator[AdversarialRow]:
     classifier, monitor, alerting = baseline.classifier, baseline.monitor, fit.alerting_estimate
-    is_alert, threshold = baseline.evaluate_alert(alerting, window) if alerting else (False, None)
+    is_alert, threshold = baseline.evaluate_alert(alerting, window, history) if alerting else (False, None)
     has_verdict = min(window.production_rows, window.reference_rows) >= monitor.settings.min_rows
     informative_ids = {each.feature_id for each in classifier.list_informative_features(window.occupied_span)}
     low, high = fit.estimate.compute_interval()
@@ -155,10 +166,8 @@ def list_adversarial_findings(
         ]:
             first, *others = drivers[:MAX_NAMED_DRIVERS]
             names = (first.feature, *(row.feature for row in others if 2 * row.importance > first.importance))
-            yield (
-                window,
-                Alert(ADVERSARIAL, "warning", AdversarialShift(first.auc_without_artefacts or 0, names)),
-            )
+            details = AdversarialShift(first.auc_without_artefacts or 0, names)
+            yield window, Alert(ADVERSARIAL, "warning", details)
 
 
 def _create_check(monitor: Monitor, window: Window, row: AdversarialRow | None) -> Check:

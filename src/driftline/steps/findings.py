@@ -10,6 +10,8 @@ import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
 from driftline.alerts.acceptance import apply_acceptance
+from driftline.alerts.relationships import KIND, RelationshipFinder
+from driftline.alerts.rules import VALUE_KINDS
 from driftline.alerts.schema import check_schema
 from driftline.alerts.unscored_columns import BucketCounts, check_missing_values
 from driftline.alerts.volume import VolumeCalendar
@@ -30,7 +32,7 @@ from driftline.steps.adversarial import list_adversarial_findings
 from driftline.steps.performance import list_performance_findings
 from driftline.steps.signals import list_feature_findings
 from driftline.steps.stored_alerts import StoredAlerts
-from driftline.steps.tables import filter_monitor, to_matrix, to_table
+from driftline.steps.tables import filter_monitor, open_samples, to_matrix, to_table
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,7 @@ def gather_findings(
     performance: DuckDBPyRelation | None,
     stored_alerts: DuckDBPyRelation,
     reference_sample: DuckDBPyRelation,
+    production_sample: DuckDBPyRelation,
 ) -> pa.Table:
     """Return the checks and alerts of this run's windows, and record what the newest ones covered."""
     history = StoredAlerts(stored_alerts)
@@ -90,11 +93,22 @@ def gather_findings(
     def gather_monitor(monitor: Monitor) -> Iterator[FindingRow]:
         alerts: defaultdict[int, list[Alert]] = defaultdict(list)
         checks: defaultdict[int, list[Check]] = defaultdict(list)
-        for window, finding in list_findings(monitor):
+
+        def add_finding(window: Window, finding: Alert | Check) -> None:
             if isinstance(finding, Alert):
                 alerts[window.end].append(apply_acceptance(monitor, window, finding))
             else:
                 checks[window.end].append(finding)
+
+        for window, finding in list_findings(monitor):
+            add_finding(window, finding)
+        relationships = RelationshipFinder(
+            open_samples(monitor, reference_sample, production_sample), history.track_kind(monitor, KIND)
+        )
+        for window in monitor.windows:
+            names = {alert.feature for alert in alerts[window.end] if alert.kind in VALUE_KINDS}
+            for finding in relationships.check_window(window, names):
+                add_finding(window, finding)
         outcomes = {each.end: decide_outcomes(checks[each.end], alerts[each.end]) for each in monitor.windows}
         run.coverages[monitor.name] = assess_coverage(monitor, outcomes)
         for window in monitor.windows:

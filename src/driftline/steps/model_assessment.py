@@ -93,6 +93,7 @@ class ReferenceAssessor:
                     reference.select(baseline.start, len(baseline)),
                     self.first_window.window_id,
                 )
+                reference = reference.select_rows(~self.monitor.schedule.get_ignored_mask(reference.buckets))
             rankings = self.losses.get_rankings(True, segment_id, window_id)
             self._segments[segment_id] = SegmentAssessor(self.outcomes, segment_id, reference, rankings)
         return self._segments[segment_id]

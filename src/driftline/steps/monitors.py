@@ -13,6 +13,7 @@ from driftline.config.feature_types import EMBEDDING
 from driftline.config.fingerprints import compute_monitor_id, compute_production_id, compute_settings_id
 from driftline.config.limits import DIMENSION_LIMIT
 from driftline.config.settings import parse_settings
+from driftline.planning.context import count_recent_buckets
 from driftline.planning.history import History
 from driftline.planning.plan import MonitorSources, Side, TimeRange
 from driftline.planning.schedule import create_schedule, shift_time
@@ -21,6 +22,7 @@ from driftline.planning.windows import (
     find_baseline_reach,
     find_lookback_start,
     has_later_window,
+    list_unignored_ranges,
     make_time_range,
 )
 from driftline.runtime.monitor_names import find_configured_name
@@ -103,10 +105,13 @@ def _plan_monitor(
     ]
     former_names = [column.name for stored in family for column in stored.columns.values()]
     fault_periods = sorted(
-        (window.start, window.end)
-        for stored in family
-        for window in stored.windows.values()
-        if window.requires_recovery and not is_rebuild
+        [
+            (window.start, window.end)
+            for stored in family
+            for window in stored.windows.values()
+            if window.requires_recovery and not is_rebuild
+        ]
+        + list(schedule.ignored_periods)
     )
     resolved = ColumnResolver(settings, reference.columns, production.columns, former_names).resolve()
     _check_dimensions(run, reference.select, resolved.columns)
@@ -114,7 +119,10 @@ def _plan_monitor(
     time_ranges: tuple[TimeRange, ...] = ()
     if lookback_start is not None:
         reach = find_baseline_reach(schedule, fault_periods if schedule.previous else [], lookback_start)
+        if not resolved.reference_time:
+            reach -= count_recent_buckets(schedule) * schedule.bucket_seconds
         time_ranges = (make_time_range(reach, None),)
+    has_reference_times = resolved.reference_time and not schedule.previous
     production_id = compute_production_id(settings)
     monitor = MonitorSources(
         name=name,
@@ -123,7 +131,13 @@ def _plan_monitor(
         settings_id=compute_settings_id(settings),
         production_id=production_id,
         schedule=schedule,
-        reference=Side("reference", reference.select, resolved.reference_time, reference.is_cheap_to_rescan),
+        reference=Side(
+            "reference",
+            reference.select,
+            resolved.reference_time,
+            reference.is_cheap_to_rescan,
+            list_unignored_ranges(schedule) if has_reference_times else (),
+        ),
         production=Side(
             "production",
             production.select,

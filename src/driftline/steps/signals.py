@@ -10,10 +10,13 @@ import numpy as np
 import pyarrow as pa
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts.comparison import FeatureComparison, Score
+from driftline.alerts.comparison import Comparison, FeatureSeries, Score
 from driftline.alerts.descriptions import ChangeDescriber, Label, are_numbers_masked
 from driftline.alerts.features import Verdict, evaluate_feature, list_check_names
-from driftline.alerts.rolling import MissingCounts, RollingComparison
+from driftline.alerts.rolling import MissingCounts, apply_rolling_baseline
+from driftline.alerts.samples import MonitorSamples
+from driftline.alerts.shared_causes import FeatureAlert, link_alerts
+from driftline.alerts.tracker import AlertTracker
 from driftline.findings.alerts import Alert, parse_alert, serialize_alert
 from driftline.findings.checks import Check, CheckName, Reason
 from driftline.planning.plan import WHOLE_TABLE, Feature, Monitor, Window
@@ -78,6 +81,17 @@ class SignalRow:
             yield Check(name, feature.name, effect, Reason(reason) if reason else None)
 
 
+@dataclass
+class Result:
+    """The verdict on one score."""
+
+    feature: Feature
+    score: Score
+    tracker: AlertTracker
+    verdict: Verdict
+    moments: tuple[Moments, Moments]
+
+
 def evaluate_signals(
     run: Run,
     scores: DuckDBPyRelation,
@@ -101,37 +115,55 @@ def evaluate_signals(
     def evaluate_monitor(monitor: Monitor) -> Iterator[SignalRow]:
         samples = open_samples(monitor, reference_sample, production_sample)
         windows = {window.window_id: window for window in monitor.windows}
-        labels = read_segment_labels(segments, monitor)
+        labels, results = read_segment_labels(segments, monitor), list[Result]()
         for feature in run.progress.track_items(monitor.features, f"{monitor.name}: checking feature"):
-            cells = reader.read_cells(monitor, feature)
-            by_segment, first_bucket = (
-                by_feature[feature.feature_id],
-                monitor.first_value_buckets.get(feature.column.index),
-            )
-            whole_tracker = history.track_column(monitor, feature.name, None, first_bucket)
+            cells, by_segment = reader.read_cells(monitor, feature), by_feature[feature.feature_id]
+            first_bucket = monitor.first_value_buckets.get(feature.column.index)
+            tracker = whole_tracker = history.track_column(monitor, feature.name, None, first_bucket)
             missing = _read_missing_counts(production_cells, feature) if monitor.is_rolling else None
             read_labels = partial(_read_labels, feature, shown_categories, reference_cells, production_cells)
             describer = ChangeDescriber(feature, cache(read_labels))
             for segment_id, segment_scores in by_segment.items():
                 test_count = len(monitor.features) * (1 if segment_id == WHOLE_TABLE else len(by_segment))
-                arguments = (samples, describer, segment_id, cells.get(segment_id))
-                comparison, tracker = FeatureComparison(*arguments), whole_tracker
                 if segment_id != WHOLE_TABLE:
                     tracker = history.track_column(monitor, feature.name, labels[segment_id], first_bucket)
                     tracker.include_alerts(whole_tracker)
+                series = FeatureSeries(samples, describer, segment_id, tracker)
                 for score in segment_scores:
                     window = windows[score.window_id]
+                    comparison = Comparison(series, score, window, cells.get(segment_id))
                     if missing and (buckets := tracker.select_baseline(window)) is not None:
-                        comparison = RollingComparison(*arguments, buckets, missing(segment_id))
-                    verdict = evaluate_feature(comparison, score, window, tracker, test_count)
+                        comparison = apply_rolling_baseline(comparison, buckets, missing(segment_id))
+                    verdict = evaluate_feature(comparison, test_count)
                     tracker.record_alerts(window, verdict.alerts)
                     if test := content.get((feature.feature_id, window.window_id)):
                         verdict = test.amend_verdict(verdict, monitor, window, feature.name)
                     whole_cells = cells.get(WHOLE_TABLE) if segment_id == WHOLE_TABLE else None
                     moments = _compute_moments(feature, whole_cells, window)
-                    yield from _list_rows(monitor, score, verdict, tracker.is_new_level(window), moments)
+                    results.append(Result(feature, score, tracker, verdict, moments))
+        _link_results(samples, results)
+        for result in results:
+            yield from _list_rows(
+                monitor, result, result.tracker.is_new_level(windows[result.score.window_id])
+            )
 
     return to_table(SignalRow, run.collect_rows(run.due_monitors, evaluate_monitor))
+
+
+def _link_results(samples: MonitorSamples, results: list[Result]) -> None:
+    """Add `related_features` to each feature's main alert, window by window."""
+    by_window = defaultdict(list)
+    for each in results:
+        is_alerting = each.verdict.alerts and each.verdict.alerts[0].severity != "info"
+        if is_alerting and each.score.segment_id == WHOLE_TABLE and not each.feature.type.content:
+            by_window[each.score.window_id].append(each)
+    for window in samples.monitor.windows if samples.monitor.schedule.has_time else ():
+        if len(alerting := by_window[window.window_id]) > 1:
+            alerts = [FeatureAlert(each.feature, each.verdict.alerts[0], each.tracker) for each in alerting]
+            for result, alert in zip(alerting, link_alerts(samples, window, alerts), strict=True):
+                result.verdict.alerts[0] = alert
+                if window.is_stored:
+                    result.tracker.alerts[window.end] = result.verdict.alerts
 
 
 def list_feature_findings(
@@ -202,9 +234,8 @@ def _compute_moments(feature: Feature, cells: AlignedCells | None, window: Windo
     return cells.reference_moments, compute_moments(midpoints, counts * cells.is_finite)
 
 
-def _list_rows(
-    monitor: Monitor, score: Score, verdict: Verdict, is_new_level: bool, moments: tuple[Moments, Moments]
-) -> Iterator[SignalRow]:
+def _list_rows(monitor: Monitor, result: Result, is_new_level: bool) -> Iterator[SignalRow]:
+    score, verdict, moments = result.score, result.verdict, result.moments
     alerts = [
         (each.kind, each.severity, serialize_alert(each), each.accepted_reason, each.requires_recovery)
         for each in verdict.alerts

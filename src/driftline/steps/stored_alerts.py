@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 
 from duckdb import DuckDBPyRelation
 
-from driftline.alerts.incidents import IncidentTracker
 from driftline.alerts.rules import DRIFT, TYPE_CHANGE
+from driftline.alerts.tracker import AlertTracker
 from driftline.config.durations import to_local_seconds
 from driftline.findings.alerts import Alert, parse_alert
 from driftline.findings.details import Unrecorded
@@ -28,7 +29,7 @@ class StoredAlerts:
         self._stored: defaultdict[Location, defaultdict[str, WindowAlerts]] = defaultdict(
             lambda: defaultdict(dict)
         )
-        self._trackers: defaultdict[tuple[str, Location], list[IncidentTracker]] = defaultdict(list)
+        self._trackers: defaultdict[tuple[str, Location], list[AlertTracker]] = defaultdict(list)
         rows = stored_alerts.filter(
             f"(severity <> 'info' or accepted_reason is not null) and kind <> '{TYPE_CHANGE.kind}'"
         ).select(
@@ -47,8 +48,14 @@ class StoredAlerts:
             reason,
             requires_recovery,
         ) in rows.fetchall():
-            details = parse_alert(text).details if text else Unrecorded()
-            alert = Alert(kind, severity, details, feature, None, None, reason, requires_recovery)
+            alert = parse_alert(text, severity) if text else Alert(kind, severity, Unrecorded(), feature)
+            alert = replace(
+                alert,
+                segment_column=None,
+                segment_value=None,
+                accepted_reason=reason,
+                requires_recovery=requires_recovery,
+            )
             by_end = self._stored[feature, (column, value) if column else None][monitor]
             by_end.setdefault(to_local_seconds(end), []).append(alert)
 
@@ -58,7 +65,7 @@ class StoredAlerts:
         name: str,
         segment: Segment | None = None,
         first_bucket: int | None = None,
-    ) -> IncidentTracker:
+    ) -> AlertTracker:
         """Return the tracker of a column's values. A segment also counts the windows that it was empty in."""
         is_content = any(feature.name == name for feature in monitor.content_features)
         tracker = self._create_tracker(
@@ -70,7 +77,7 @@ class StoredAlerts:
 
     def track_kind(
         self, monitor: Monitor, kind: str, feature: str | None = None, segment: Segment | None = None
-    ) -> IncidentTracker:
+    ) -> AlertTracker:
         """Return the tracker of a check with one kind of alert, such as a classifier's."""
         return self._create_tracker(monitor, (feature, segment), kind.__eq__, None)
 
@@ -80,7 +87,7 @@ class StoredAlerts:
         location: Location,
         is_tracked: Callable[[str], bool],
         first_bucket: int | None,
-    ) -> IncidentTracker:
+    ) -> AlertTracker:
         stored, trackers = self._stored[location], self._trackers[monitor.configured_name, location]
         sources = [stored[monitor.name]]
         if monitor.inherited_buckets:
@@ -98,7 +105,7 @@ class StoredAlerts:
             for end, listed in source.items()
             if (tracked := [alert for alert in listed if is_tracked(alert.kind)])
         }
-        tracker = IncidentTracker(monitor, alerts, first_bucket)
+        tracker = AlertTracker(monitor, alerts, first_bucket)
         if monitor.version and monitor.is_rolling:
             trackers.append(tracker)
         return tracker

@@ -12,7 +12,7 @@ from driftline.config.durations import to_datetime
 from driftline.config.fingerprints import hash_text
 from driftline.errors import MonitorDataError
 from driftline.messages import notes
-from driftline.planning.context import count_context_buckets
+from driftline.planning.context import count_context_buckets, count_history_buckets
 from driftline.planning.inputs import compute_inputs_id, is_unchanged
 from driftline.planning.labels import learn_label_maturity
 from driftline.planning.plan import Monitor, MonitorSources, Reference, WindowUpdate
@@ -139,8 +139,9 @@ def _plan_monitor(
         # The windows' own fingerprints cover the rows that matter.
         reference_id = hash_text(repr([column.name.lower() for column in sources.columns]), len(reference_id))
     label_maturity = learn_label_maturity(sources.settings, volume)
+    history_buckets = count_history_buckets(sources, totals.covered_seconds or 0)
     windows, updates = plan_windows(
-        sources, volume, label_maturity, reference_id, totals.row_count, run.engine_version
+        sources, volume, label_maturity, reference_id, totals.row_count, run.engine_version, history_buckets
     )
     for window in windows:
         stored = sources.history.windows.get(window.end)
@@ -170,6 +171,10 @@ def _plan_monitor(
     recent = restrict_to_windows(
         sources.production, sources.schedule, windows, count_context_buckets(sources)
     )
+    # Nothing before the first counted bucket is read, so `lookback` limits the history too.
+    sampled = restrict_to_windows(
+        sources.production, sources.schedule, windows, history_buckets, min(volume.buckets[:1], default=0)
+    )
     sources = replace(sources, production=restrict_to_windows(sources.production, sources.schedule, windows))
     return Monitor(
         **vars(sources),
@@ -181,6 +186,8 @@ def _plan_monitor(
         windows=windows,
         window_updates=updates,
         recent_production=recent,
+        history_buckets=history_buckets,
+        sampled_production=sampled,
         label_maturity=label_maturity,
         production_minimums=minimums,
     )

@@ -6,7 +6,6 @@ import pytest
 from driftline.alerts.drivers import Driver, diagnose_driver
 from driftline.alerts.effects import CellCounts
 from driftline.alerts.rules import RULES
-from driftline.alerts.thresholds import compute_alert_threshold
 
 VALUES = np.array([-1, 10, 15, 20, 22, 99], float)
 REFERENCE = np.array([0, 500, 0, 500, 0, 0], float)
@@ -29,11 +28,6 @@ def test_a_rule_measures_its_fault_and_nothing_in_a_healthy_window(rule):
         for counts in (window, REFERENCE)
     ]
     assert sizes == pytest.approx([expected, 0])
-
-
-def test_the_threshold_grows_slowly_with_the_number_of_tests():
-    thresholds = [compute_alert_threshold(np.linspace(0, 1, 101), count) / 0.95 for count in (1, 10, 1000)]
-    assert thresholds == pytest.approx([1.5, 1.5, 1.94], abs=0.01)
 
 
 @pytest.mark.parametrize(

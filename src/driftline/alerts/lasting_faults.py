@@ -4,12 +4,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from driftline.alerts import rules
-from driftline.alerts.effects import STUCK_SHARE
+from driftline.alerts.policy import POLICY
 from driftline.findings.alerts import Alert
 from driftline.findings.details import ShareChange
-
-# An alert is not held once its difference has shrunk to this fraction.
-RECOVERED_FRACTION = 0.3
 
 
 def list_lasting_faults(open_alerts: Iterable[Alert], shares: Mapping[str, float]) -> list[Alert]:
@@ -23,8 +20,8 @@ def list_lasting_faults(open_alerts: Iterable[Alert], shares: Mapping[str, float
         if not alert.requires_recovery:
             continue
         if alert.kind in shares and isinstance(details, ShareChange):
-            if shares[alert.kind] - details.expected_share > RECOVERED_FRACTION * details.effect_size:
+            if shares[alert.kind] - details.expected_share > POLICY.recovered_fraction * details.effect_size:
                 lasting.append(replace(alert, details=replace(details, share=shares[alert.kind])))
-        elif shares.get(rules.REPEATED_VALUE.kind, 0) >= STUCK_SHARE:
+        elif shares.get(rules.REPEATED_VALUE.kind, 0) >= POLICY.stuck_share:
             lasting.append(alert)
     return lasting

@@ -2,16 +2,20 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 import numpy as np
 
+from driftline.alerts import rules
+from driftline.alerts.history import History
 from driftline.findings.alerts import Alert
+from driftline.findings.details import DistributionShift
 from driftline.planning.context import count_context_buckets
 from driftline.planning.plan import Monitor, Window
 from driftline.statistics.arrays import Ints, Mask
 
 
-class IncidentTracker:
+class AlertTracker:
     """Takes the windows in order. `alerts` has the stored alerts, by the end of their window.
 
     A rolling baseline starts no earlier than `first_bucket`, in which the column first has values.
@@ -28,7 +32,7 @@ class IncidentTracker:
         if window.is_stored and (listed := list(alerts)):
             self.alerts.setdefault(window.end, listed)
 
-    def include_alerts(self, other: IncidentTracker) -> None:
+    def include_alerts(self, other: AlertTracker) -> None:
         """Let another check's alerts stand for this one's, as a feature's do for its segments'."""
         self.alerts |= other.alerts
 
@@ -40,6 +44,38 @@ class IncidentTracker:
     def get_open_kinds(self, window: Window) -> frozenset[str]:
         """Return the kinds of the open alerts."""
         return frozenset(alert.kind for alert in self.list_open_alerts(window))
+
+    def has_open_trend(self, window: Window) -> bool:
+        """Return whether an open alert is about a trend."""
+        details = [alert.details for alert in self.list_open_alerts(window)]
+        return any(isinstance(each, DistributionShift) and each.period == "trend" for each in details)
+
+    def measure_alerting_seconds(self, window: Window) -> float:
+        """Return how long the check has alerted if `window` does. Infinite if there are no times."""
+        if not self.monitor.schedule.has_time:
+            return math.inf
+        index = self._find_open_index(window)
+        return window.end - (
+            window.start if index is None else self.volume.starts[self._find_run_start(index)]
+        )
+
+    def mark_history(self, history: History) -> History:
+        """Return production's history with its alerts marked, and without the windows that teach nothing.
+
+        Those have a data fault, are in `ignore_periods`, or precede the column's values.
+        """
+        if history.source == "reference":
+            return history
+        schedule, volume = self.monitor.schedule, self.volume
+        indexes = np.flatnonzero(np.isin(volume.ends, list(self.alerts)))
+        periods = np.column_stack([volume.starts[indexes], volume.ends[indexes]])
+        is_faulty = [any(map(_is_data_fault, self.alerts[end])) for end in periods[:, 1]]
+        is_excluded = history.get_overlap_mask(periods[np.array(is_faulty, bool)])
+        is_excluded |= history.get_overlap_mask(np.array(schedule.ignored_periods))
+        if self.first_bucket is not None:
+            is_excluded |= history.starts < schedule.get_bucket_start(self.first_bucket)
+        is_quiet = history.is_quiet & ~history.get_overlap_mask(periods)
+        return replace(history, is_quiet=is_quiet).select_windows(~is_excluded)
 
     def has_alert(self, last_bucket: int) -> bool:
         """Return whether the first window that reaches `last_bucket` has alerted."""
@@ -57,12 +93,16 @@ class IncidentTracker:
         if not len(baseline):
             return baseline
         faulty, changed = self._list_excluded_windows(window)
-        horizon = self.monitor.schedule.baseline_horizon
+        schedule = self.monitor.schedule
+        horizon = schedule.baseline_horizon
         depth = horizon + int((self.volume.last_buckets - self.volume.first_buckets + 1)[faulty].sum())
+        depth += sum(end - start for start, end in schedule.ignored_periods) // schedule.bucket_seconds
         first = max(window.first_bucket - depth, window.first_read_bucket)
         first = first if self.first_bucket is None else max(first, self.first_bucket)
         usable = np.arange(first, window.first_bucket)
-        usable = usable[~self._get_window_mask(usable, faulty)][-horizon:]
+        usable = usable[~(self._get_window_mask(usable, faulty) | schedule.get_ignored_mask(usable))][
+            -horizon:
+        ]
         unchanged = usable[~self._get_window_mask(usable, changed)]
         min_rows = min(self.monitor.settings.min_rows, max(window.reference_rows / 2, 1))
         # After an outage, the baseline is the rows from before it.
@@ -78,9 +118,7 @@ class IncidentTracker:
         ) is None:
             return False
         is_alerting = baseline <= self.volume.last_buckets[index]
-        while index and int(self.volume.ends[index - 1]) in self.alerts:
-            index -= 1
-        is_alerting &= baseline >= self.volume.first_buckets[index]
+        is_alerting &= baseline >= self.volume.first_buckets[self._find_run_start(index)]
         return bool(self.volume.count_rows(baseline[is_alerting]).any())
 
     def list_unrefuted_alerts(self, window: Window) -> list[Alert]:
@@ -94,6 +132,12 @@ class IncidentTracker:
         ):
             return []
         return self.list_open_alerts(window)
+
+    def _find_run_start(self, index: int) -> int:
+        """Return the index of the first of the consecutive alerting windows up to `index`."""
+        while index and int(self.volume.ends[index - 1]) in self.alerts:
+            index -= 1
+        return index
 
     def _find_open_index(self, window: Window) -> int | None:
         min_rows = min(self.monitor.settings.min_rows, max(window.production_rows / 2, 1))
@@ -134,3 +178,8 @@ class IncidentTracker:
                 del changed[-length:]
                 length = 0
         return faulty, changed
+
+
+def _is_data_fault(alert: Alert) -> bool:
+    """A window with only one of the usual categories may be ordinary, as for a promotion's flag."""
+    return alert.requires_recovery and alert.kind != rules.VANISHED_CATEGORIES.kind

@@ -1,0 +1,103 @@
+"""Takes a share of a window's rows through the stages baseline, threshold and suppress."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from driftline.alerts import rules
+from driftline.alerts.baseline import Baseline
+from driftline.alerts.comparison import Comparison
+from driftline.alerts.effects import Effect
+from driftline.alerts.rules import AlertRule
+from driftline.alerts.suppressors import CALENDAR_SUPPRESSORS, find_best_match
+from driftline.alerts.thresholds import Thresholds, Variation
+
+
+def measure_variation(baseline: Baseline | None, sign: float, row_count: float) -> Variation:
+    """Return the variation of a share of `row_count` rows in the direction of `sign`."""
+    if not baseline:
+        return Variation()
+    return Variation(baseline.compute_share_level(sign, row_count), baseline.history.source != "parts")
+
+
+@dataclass(frozen=True)
+class ShareTest:
+    """Tests the shares of one comparison."""
+
+    comparison: Comparison
+    thresholds: Thresholds
+
+    def find_exceeded_threshold(
+        self, rule: AlertRule, effect: Effect, sizes: tuple[float, float] | None = None
+    ) -> float | None:
+        """Return the threshold that an effect exceeds, or None if it does not alert.
+
+        `sizes` has the rows behind the two shares, if those are not the independent values of the two sides.
+        """
+        thresholds = self.thresholds
+        if not (
+            chance_ratio := thresholds.measure_chance_ratio(rule, effect, *sizes or self.count_units(rule))
+        ):
+            return None
+        baseline = None if effect.is_total else self.fit_baseline(rule, effect)
+        variation = Variation(0, True) if effect.is_total else self.measure_variation(rule, effect, baseline)
+        threshold = thresholds.compute_threshold(rule, effect, variation)
+        if not thresholds.is_exceeded(rule, effect, threshold):
+            return None
+        if baseline:
+            candidate = self.comparison.create_candidate(baseline, np.array([effect.share, 1 - effect.share]))
+            if find_best_match(candidate, CALENDAR_SUPPRESSORS).distance < effect.size / 2:
+                return None
+        return max(threshold, effect.size / chance_ratio)
+
+    def count_units(self, rule: AlertRule) -> tuple[float, float]:
+        """Return the independent rows of the reference and of the window: all, or those with a value."""
+        comparison, score = self.comparison, self.comparison.score
+        if rule in rules.PRESENCE_RULES:
+            n, m = float(score.reference_rows), float(score.production_rows)
+        else:
+            n, m = comparison.counts.reference.sum(), comparison.counts.window.sum()
+        return max(n / comparison.design_effects[0], 1), max(m / comparison.design_effects[1], 1)
+
+    def fit_baseline(self, rule: AlertRule, effect: Effect) -> Baseline | None:
+        """Return the history of the share that `effect` is about."""
+        comparison, values = self.comparison, self.comparison.series.values
+        if rule in (rules.UNREADABLE_VALUES, rules.INVALID_VALUES) or not comparison.history.is_sufficient:
+            return None
+        bounds = None
+        if rule == rules.OUT_OF_RANGE:
+            bounds = comparison.counts.plausible_range
+        elif effect.cell_index is not None:
+            bounds = comparison.recent.find_extremes(effect.cell_index)
+
+        def fit_share() -> Baseline | None:
+            if bounds is None:
+                counts = values.count_missing(comparison.history)
+            else:
+                counts = values.count_ranges(comparison.history, *np.array(bounds)[:, None])
+            counts = counts[:, ::-1] if rule == rules.OUT_OF_RANGE else counts
+            return comparison.fit_baseline(counts, np.array([effect.expected, 1 - effect.expected]), False)
+
+        return comparison.fit_once((rule == rules.OUT_OF_RANGE, bounds), fit_share)
+
+    def measure_variation(self, rule: AlertRule, effect: Effect, baseline: Baseline | None) -> Variation:
+        """Return the larger of the share's own variation and of the rule's effect on any value."""
+        sign = -1 if effect.share < effect.expected else 1
+        own = measure_variation(baseline, sign, self.comparison.score.production_rows)
+        # In a part of a window, the commonest values are mostly chance.
+        if not own.is_known or not rule.measure_history:
+            return own
+        is_novel = not effect.expected
+        level = self.comparison.fit_once(
+            (rule.kind, is_novel), partial(self._compute_general_level, rule, is_novel)
+        )
+        return Variation(max(own.level, level), own.is_known)
+
+    def _compute_general_level(self, rule: AlertRule, is_novel: bool) -> float:
+        """Return the level among all values, or with `is_novel` among those that the neighbours lack."""
+        assert rule.measure_history
+        history = self.comparison.history
+        shares, neighbour_shares = self.comparison.series.values.compare_common_values(history)
+        shares = shares * (neighbour_shares == 0) if is_novel else shares
+        return float(history.compute_level(rule.measure_history(shares, neighbour_shares)))
