@@ -14,7 +14,7 @@ models:
 
 vars:
   # The data is from 2013. Leave this out in a live project, where it means now.
-  drift_as_of: "2013-12-16"
+  drift_as_of: "2014-01-01"
 
   drift_monitors:
     timetable:
@@ -22,4 +22,4 @@ vars:
       production: ref('faulty_timetable')
       time_column: scheduled_at
       window: 1 day
-      start: "2013-09-02"
+      start: "2013-02-26"

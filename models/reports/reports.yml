@@ -176,7 +176,7 @@ models:
       - {name: feature, data_type: text, description: The feature or column. NULL when the alert is about the whole window.}
       - &segment_column {name: segment_column, data_type: text, description: The column that defines the segment.}
       - &segment_value {name: segment_value, data_type: text, description: The segment's value in that column.}
-      - {name: kind, data_type: text, description: "drift, missing_values, unreadable_values, invalid_values, repeated_value, out_of_range, new_values, new_categories, vanished_categories, category_share, missing_column, new_column, type_change, volume, no_data, undated_rows, not_checked, adversarial, performance, concept_drift (stored by release 0.1.0) or, in drift_latest_alerts, monitor_error."}
+      - {name: kind, data_type: text, description: "drift, missing_values, unreadable_values, invalid_values, repeated_value, out_of_range, new_values, new_categories, vanished_categories, category_share, missing_column, new_column, type_change, volume, no_data, undated_rows, not_checked, adversarial, relationship, performance, concept_drift (stored by release 0.1.0) or, in drift_latest_alerts, monitor_error."}
       - {name: severity, data_type: text, description: "critical, warning or info. Info sets no alert flag and stops no gate."}
       - {name: message, data_type: text, description: What happened and what to check.}
       - {name: first_seen_at, data_type: timestamp, description: End of the first window in this unbroken run of the same alert.}
@@ -199,7 +199,7 @@ models:
       - *start
       - *end
       - {name: feature, data_type: text, description: The feature or column. NULL when the check is about the whole window.}
-      - {name: check_name, data_type: text, description: "schema, missing_values, values or drift for a column; row_count, volume, undated_rows, segments, adversarial or performance for the window."}
+      - {name: check_name, data_type: text, description: "schema, missing_values, values or drift for a column; row_count, volume, undated_rows, segments, adversarial, relationship or performance for the window."}
       - {name: outcome, data_type: text, description: "passed, alerted or not_checked. A check passes only if it could have failed."}
       - {name: reason, data_type: text, description: "Why it was not checked, or what qualifies its pass."}
       - {name: reason_code, data_type: text, description: The reason as an identifier.}

@@ -43,6 +43,12 @@ def make_seasonal(first_day, last_day):
     return log.assign(x=log["x"] + 2 * (log["day"].dt.month == 12))
 
 
+def make_weekly(first_day, last_day):
+    """On Sundays, `x` is higher by two standard deviations."""
+    log = make_log(first_day, last_day)
+    return log.assign(x=log["x"] + 2 * (log["day"].dt.day_of_week == 6))
+
+
 def make_shops(first_day, last_day):
     """The shares of `a` and `b` are steady, and those of `c` and `d` vary from day to day."""
     log = make_log(first_day, last_day, 2000)[["day"]]
@@ -92,6 +98,16 @@ def list_logs():
             ROLLING | {"end": "2024-03-13"},
         ),
         "events": (make_events(-60, 0).drop(columns="day"), make_events(1, LAST_DAY), ROLLING),
+        "sundays": (
+            make_weekly(-55, 0).drop(columns="day"),
+            make_weekly(1, 42),
+            ROLLING | {"end": "2024-04-12"},
+        ),
+        "wrong_weekday": (
+            make_weekly(-55, 0),
+            change_days(make_weekly(1, 7), 5, 5, x=lambda x: x + 2),
+            ROLLING | {"end": "2024-03-08"},
+        ),
         "outages": roll(outages, "4 weeks", end="2024-04-10"),
         "ignored": roll(outages, "4 weeks", end="2024-04-10", **ignored),
         "ignored_reference": (
@@ -159,6 +175,14 @@ def test_a_lost_correlation_alerts_and_names_both_features(reports):
 def test_nothing_alerts(reports, name):
     assert select_alerts(reports, name).empty
     assert set(reports["drift_checks"].query("monitor == @name")["outcome"]) >= {"passed"}
+
+
+def test_a_weekly_cycle_is_learnt_from_production_after_two_weeks(reports):
+    assert list_days(reports, "sundays") == [3, 10]
+
+
+def test_a_tuesday_is_not_excused_for_resembling_a_sunday(reports):
+    assert list_days(reports, "wrong_weekday") == [5]
 
 
 def test_a_season_alerts_in_its_first_year(reports):

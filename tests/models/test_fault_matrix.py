@@ -24,7 +24,11 @@ PROJECTS = [
     for index in range(project_count)
 ]
 # The incident of each fault, where it is not that of the feature `x`.
-FAULT_KINDS = {"stopped": ["no_data", "volume"], "mislabelled": ["performance"]}
+FAULT_KINDS = {
+    "stopped": ["no_data", "volume"],
+    "mislabelled": ["performance"],
+    "unrelated": ["relationship"],
+}
 
 
 @dataclass

@@ -183,7 +183,9 @@ def test_users_text_cannot_become_a_mention_or_markup(project, webhook):
 
 def test_a_long_message_has_the_worst_incidents_in_full_and_a_line_for_each_other(project, webhook):
     def add_copies(rows):
-        return rows.assign(**{f"price_{number}": rows["price"] for number in range(39)})
+        # Columns that are missing in the same rows would be one incident.
+        shuffled = (rows["price"].sample(frac=1, random_state=number).to_numpy() for number in range(39))
+        return rows.assign(**{f"price_{number}": values for number, values in enumerate(shuffled)})
 
     days = add_copies(make_days(1, {1: {"missing": 0.15}})).assign(quantity=None).astype({"quantity": float})
     project.run(

@@ -14,8 +14,8 @@ AXES = {
     "versions": ["none", "rollout", "canary"],
     "schedule": ["daily", "overlapping"],
     "labels": ["none", "late"],
-    "event": ["none", "retraining", "setting", "purge", "missed", "late", "redaction"],
-    "fault": ["none", "scaled", "null", "constant", "dropped", "stopped", "mislabelled"],
+    "event": ["none", "retraining", "setting", "purge", "missed", "late", "redaction", "ignoring"],
+    "fault": ["none", "scaled", "null", "constant", "dropped", "stopped", "mislabelled", "unrelated"],
 }
 # The last day of data in each run. The fault is shorter than the rolling baseline, so it is no new level.
 RUN_DAYS = (4, 7, 9, 10, 21)
@@ -60,6 +60,9 @@ class Case:
             settings |= {"prediction_column": "prediction", "target_column": "label"}
         if self.event == "setting" and day >= EVENT_DAY:
             settings["min_rows"] = 45
+        if self.event == "ignoring":
+            period = {"start": str(get_day(-20)), "end": str(get_day(-8)), "reason": "A known outage"}
+            settings["ignore_periods"] = [period]
         return settings
 
     def make_reference(self, day):
@@ -82,6 +85,8 @@ class Case:
         if self.fault in ("scaled", "null", "constant"):
             faulty = {"scaled": rows["x"] * 1000, "null": np.nan, "constant": -999}[self.fault]
             rows["x"] = rows["x"].mask(is_faulty, faulty)
+        if self.fault == "unrelated":
+            rows["twin"] = rows["twin"].mask(is_faulty, -rows["twin"])
         if self.labels == "late":
             rows["label"] = rows["label"].mask(is_faulty & (self.fault == "mislabelled"), -rows["label"])
             rows["label"] = rows["label"].where(numbers <= day - LABEL_DELAY_DAYS)
@@ -94,6 +99,8 @@ class Case:
         return rows.drop(columns="x") if self.fault == "dropped" and day in FAULT_DAYS else rows
 
     def _add_model(self, rows):
+        if self.fault == "unrelated":
+            rows = rows.assign(twin=rows["x"] / 2)
         if self.labels == "none":
             return rows
         noise = np.random.default_rng(len(rows)).normal(0, 0.2, len(rows))

@@ -10,5 +10,7 @@ select
     dest,
     case
         when origin = 'LGA' and scheduled_at >= '2013-10-14' then distance * 1.609344 else distance
-    end as distance
+    end as distance,
+    dep_delay,
+    arr_delay
 from {{ source("nycflights13", "flights") }}

@@ -14,6 +14,8 @@ from driftline.planning.sampling import Sample
 from driftline.statistics.arrays import Floats, Ints
 
 MAX_ROWS = 10_000
+# Smaller clusters, as of times that coincide by chance, hardly change a bound.
+MIN_MEAN_SIZE = 1.2
 
 
 @dataclass(frozen=True)
@@ -77,7 +79,9 @@ class MonitorClusters:
             # A fault could make the window's rows agree, so the reference is preferred.
             source = window if key is None and not monitor.reference.time else None
             sides = self._get_side(source, key), self._get_side(window, key)
-            if sides[1].mean_size > 1 and (key is not None or sides[1].mean_size <= POLICY.max_event_rows):
+            if sides[1].mean_size >= MIN_MEAN_SIZE and (
+                key is not None or sides[1].mean_size <= POLICY.max_event_rows
+            ):
                 agreement = self._get_agreement(source, key, feature.column.index, feature.type.is_ordered)
                 effects = np.maximum(effects, [each.compute_design_effect(agreement) for each in sides])
         return float(effects[0]), float(effects[1])

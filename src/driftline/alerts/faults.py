@@ -10,7 +10,6 @@ from driftline.alerts.comparison import Comparison
 from driftline.alerts.diagnosis import Finding, is_marginal
 from driftline.alerts.effects import Effect
 from driftline.alerts.policy import POLICY
-from driftline.alerts.recent_windows import PERIOD_COUNT
 from driftline.alerts.rules import AlertRule
 from driftline.alerts.shares import ShareTest
 from driftline.alerts.thresholds import Thresholds, Variation
@@ -174,10 +173,8 @@ class ValueFinder:
                 or (rule == rules.REPEATED_VALUE and effect.share < POLICY.stuck_share)
             ):
                 continue
-            threshold = (
-                self.test.find_exceeded_threshold(rule, effect)
-                or self._test_far_outliers(rule, effect)
-                or self._test_accumulated(rule, effect)
+            threshold = self.test.find_exceeded_threshold(rule, effect) or self._test_far_outliers(
+                rule, effect
             )
             if threshold:
                 yield from self._describe_effect(rule, effect, threshold)
@@ -253,20 +250,3 @@ class ValueFinder:
             return None
         bounded = replace(effect, expected=min(counts.bound_outside_probability(), effect.share))
         return self.test.find_exceeded_threshold(rule, bounded, (KNOWN_SHARE_ROWS, counts.window.sum()))
-
-    def _test_accumulated(self, rule: AlertRule, effect: Effect) -> float | None:
-        """Test whether the effect in one cell is significant over several windows."""
-        index, thresholds = effect.cell_index, self.thresholds
-        if index is None or effect.search_count == 1 or effect.size <= thresholds.get_floors(rule)[0]:
-            return None
-        n, m = self.test.count_units(rule)
-        for pooled in self.comparison.recent.list_pooled_counts(rule.kind in thresholds.open_kinds):
-            share, search_count = pooled[index] / pooled.sum(), PERIOD_COUNT * effect.search_count
-            lasting = replace(effect, share=share, search_count=search_count)
-            fraction = lasting.size and (effect.share - effect.expected) / (share - effect.expected)
-            sizes = n, m * pooled.sum() / self.counts.window.sum()
-            if fraction >= POLICY.min_current_fraction and (
-                threshold := self.test.find_exceeded_threshold(rule, lasting, sizes)
-            ):
-                return threshold
-        return None

@@ -75,7 +75,8 @@ def _have_one_onset(first: FeatureAlert, second: FeatureAlert, window: Window) -
     """Return whether two alerts of one kind follow a passing window, or continue alerts with one cause."""
     open_alerts = first.tracker.list_open_alerts(window) + second.tracker.list_open_alerts(window)
     if not open_alerts:
-        return first.alert.kind == second.alert.kind and window.end > first.tracker.volume.ends[0]
+        volume = first.tracker.volume
+        return first.alert.kind == second.alert.kind and bool(volume.sizes[volume.ends < window.end].any())
     names = {first.feature.name, second.feature.name}
     return any(names <= {alert.feature, *alert.related_features} for alert in open_alerts)
 

@@ -9,6 +9,7 @@ from driftline.alerts import rules
 from driftline.alerts.baseline import Baseline
 from driftline.alerts.comparison import Comparison
 from driftline.alerts.effects import Effect
+from driftline.alerts.policy import POLICY
 from driftline.alerts.rules import AlertRule
 from driftline.alerts.suppressors import CALENDAR_SUPPRESSORS, find_best_match
 from driftline.alerts.thresholds import Thresholds, Variation
@@ -84,6 +85,10 @@ class ShareTest:
     def measure_variation(self, rule: AlertRule, effect: Effect, baseline: Baseline | None) -> Variation:
         """Return the larger of the share's own variation and of the rule's effect on any value."""
         sign = -1 if effect.share < effect.expected else 1
+        is_fault = rule != rules.CATEGORY_SHARE and effect.share >= POLICY.share_ratio * effect.expected
+        if baseline and baseline.history.source == "parts" and is_fault:
+            # The parts are those of the window itself, so a fault would set its own threshold.
+            return Variation()
         own = measure_variation(baseline, sign, self.comparison.score.production_rows)
         # In a part of a window, the commonest values are mostly chance.
         if not own.is_known or not rule.measure_history:

@@ -13,7 +13,7 @@ from driftline.messages import performance as messages
 from driftline.statistics.metrics import METRICS_BY_NAME
 
 # An estimate assumes that the features' values are true, which an alert of any other kind puts in doubt.
-DISTRIBUTION_KINDS = ("drift", "adversarial", "new_column")
+DISTRIBUTION_KINDS = ("drift", "adversarial", "relationship", "new_column")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """An incident in plain words: what, where, since when, the effect on the model, and what to do."""
 
+import json
+
 from driftline.messages.stored_text import split_message
 from driftline.reporting.formatting import (
     format_code,
@@ -32,6 +34,7 @@ FEATURE_TITLES = {
     "category_share": "has a category whose share has changed",
     "missing_column": "is missing from production",
     "adversarial": "helps to tell production from the reference",
+    "relationship": "has changed its relationship with another feature",
     "type_change": "has changed type",
     "not_checked": "could not be checked",
 }
@@ -110,13 +113,14 @@ def list_information(report: MonitorReport) -> list[Row]:
 
 
 def list_other_findings(report: MonitorReport, incident: Row) -> list[str]:
-    """Return the findings of the window's other alerts on the incident's feature."""
-    names = {row["feature"] for row in report.features if row["measure_of"] == incident["feature"]}
+    """Return the findings of the window's other alerts on the incident's features."""
+    names = {incident["feature"], *json.loads(incident.get("affected_features") or "[]")}
+    names |= {row["feature"] for row in report.features if row["measure_of"] in names}
     findings = [
         get_finding(alert)
         for alert in report.open_alerts
         if incident["feature"] is not None
-        and alert["feature"] in (incident["feature"], *names)
+        and alert["feature"] in names
         and alert["window_end"] == incident["last_window_end"]
     ]
     return [finding for finding in findings if finding not in incident["message"]]

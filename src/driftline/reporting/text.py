@@ -22,6 +22,7 @@ ALERT_SUBJECTS = {
     "no_data": "a period with no rows",
     MONITOR_ERROR: "a failed run",
     "adversarial": "the features taken together",
+    "relationship": "the relationship between two features",
     "concept_drift": "the model's error",
     "performance": "the model's error",
     "not_checked": "checks that could not run",
