@@ -16,7 +16,14 @@ from driftline.alerts.effects import Effect
 from driftline.alerts.policy import POLICY
 from driftline.alerts.recent_windows import PERIOD_COUNT
 from driftline.alerts.shares import ShareTest
-from driftline.alerts.suppressors import SUPPRESSORS, YEARLY_SUPPRESSORS, Match, Suppressor, find_best_match
+from driftline.alerts.suppressors import (
+    CALENDAR_SUPPRESSORS,
+    SUPPRESSORS,
+    YEARLY_SUPPRESSORS,
+    Match,
+    Suppressor,
+    find_best_match,
+)
 from driftline.alerts.thresholds import Thresholds, scale_level
 from driftline.config.durations import to_datetime
 from driftline.findings.checks import Check, CheckName
@@ -116,7 +123,9 @@ class DriftFinder:
         if not self._is_past(distance, bound, self.floors[1]):
             return None
         threshold = self._compute_jump_threshold(lag)
-        if not self._is_past(min(distance, self._find_match(YEARLY_SUPPRESSORS).distance), bound, threshold):
+        if not self._is_past(
+            min(distance, self._find_match(CALENDAR_SUPPRESSORS).distance), bound, threshold
+        ):
             return None
         return self._create_verdict("jump", distance, max(bound, threshold), before, self.current)
 

@@ -9,9 +9,10 @@ from driftline.alerts.acceptance import apply_acceptance, renew_alert
 from driftline.alerts.comparison import Comparison, Score
 from driftline.alerts.diagnosis import Finding, diagnose_fault
 from driftline.alerts.drift import DriftFinder, DriftVerdict
-from driftline.alerts.faults import PresenceFinder, ValueFinder
+from driftline.alerts.faults import ValueFinder
 from driftline.alerts.lasting_faults import list_lasting_faults
 from driftline.alerts.policy import POLICY
+from driftline.alerts.presence import PresenceFinder
 from driftline.alerts.thresholds import Thresholds
 from driftline.config.columns import Role
 from driftline.config.durations import DAY_SECONDS

@@ -79,7 +79,7 @@ class History:
         """The days from the start of the first window to the end of the last."""
         return float(np.ptp(self.starts) + self.length) / DAY_SECONDS
 
-    def get_overlap_mask(self, periods: Floats) -> Mask:
+    def get_overlap_mask(self, periods: Ints) -> Mask:
         """Return which windows overlap one of the periods, which are rows of a start and an end."""
         starts, ends = np.sort(np.reshape(periods, (-1, 2)), axis=0).T
         return starts.searchsorted(self.starts + self.length) > ends.searchsorted(self.starts, "right")

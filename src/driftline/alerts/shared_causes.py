@@ -40,7 +40,9 @@ def link_alerts(samples: MonitorSamples, window: Window, alerts: list[FeatureAle
         [score_rows(each, *(side[:, each.feature.column.index] for side in sides)) for each in alerts]
     )
     with np.errstate(invalid="ignore", divide="ignore"):
-        correlations = np.corrcoef(scores) if scores.shape[1] > 1 else np.zeros((len(alerts),) * 2)
+        correlations = (
+            np.atleast_2d(np.corrcoef(scores)) if scores.shape[1] > 1 else np.zeros((len(alerts),) * 2)
+        )
     min_correlation = max(POLICY.min_shared_correlation, MIN_STANDARD_ERRORS / max(scores.shape[1], 1) ** 0.5)
     groups = {each.feature.name: {each.feature.name} for each in alerts}
     for (i, first), (j, second) in combinations(enumerate(alerts), 2):

@@ -1,6 +1,6 @@
 """Takes a share of a window's rows through the stages baseline, threshold and suppress."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -8,11 +8,13 @@ import numpy as np
 from driftline.alerts import rules
 from driftline.alerts.baseline import Baseline
 from driftline.alerts.comparison import Comparison
+from driftline.alerts.diagnosis import Finding, is_marginal
 from driftline.alerts.effects import Effect
 from driftline.alerts.policy import POLICY
 from driftline.alerts.rules import AlertRule
 from driftline.alerts.suppressors import CALENDAR_SUPPRESSORS, find_best_match
 from driftline.alerts.thresholds import Thresholds, Variation
+from driftline.findings.details import ShareChange
 
 
 def measure_variation(baseline: Baseline | None, sign: float, row_count: float) -> Variation:
@@ -106,3 +108,20 @@ class ShareTest:
         shares, neighbour_shares = self.comparison.series.values.compare_common_values(history)
         shares = shares * (neighbour_shares == 0) if is_novel else shares
         return float(history.compute_level(rule.measure_history(shares, neighbour_shares)))
+
+
+def create_finding(
+    rule: AlertRule, name: str, effect: Effect, threshold: float, details: ShareChange | None = None
+) -> Finding:
+    """Return the finding on a share that is past `threshold`."""
+    alert = rule.create_alert(name, details or ShareChange(effect.share, effect.expected))
+    if rule == rules.REPEATED_VALUE:
+        # A smaller rise in a common value is an ordinary shift of a discrete feature.
+        requires_recovery = effect.share >= POLICY.share_ratio * effect.expected
+    else:
+        requires_recovery = not rule.measure and effect.share > effect.expected
+    is_shift = rule in (rules.REPEATED_VALUE, rules.CATEGORY_SHARE) and not requires_recovery
+    alert = replace(
+        alert, requires_recovery=requires_recovery, is_marginal=is_marginal(effect.size, threshold)
+    )
+    return Finding(effect.size, alert, is_shift)

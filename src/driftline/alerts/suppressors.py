@@ -68,7 +68,7 @@ class Candidate:
 
 
 def match_similar_windows(candidate: Candidate) -> Iterator[Match]:
-    """Match two windows of the reference or of the rolling baseline, or else two recent ones without alerts."""
+    """Match two windows of the reference or rolling baseline, or else two recent ones without alerts."""
     history = candidate.baseline.history
     if candidate.in_baseline is not None:
         yield candidate.match_two(candidate.in_baseline)

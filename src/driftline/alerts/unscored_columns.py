@@ -9,10 +9,10 @@ from driftline.alerts import rules
 from driftline.alerts.acceptance import apply_acceptance, renew_alert
 from driftline.alerts.baseline import Baseline
 from driftline.alerts.effects import Effect
-from driftline.alerts.faults import create_finding, measure_missing_power
 from driftline.alerts.history import History
 from driftline.alerts.lasting_faults import list_lasting_faults
-from driftline.alerts.shares import measure_variation
+from driftline.alerts.presence import measure_missing_power
+from driftline.alerts.shares import create_finding, measure_variation
 from driftline.alerts.thresholds import Thresholds, Variation
 from driftline.alerts.tracker import AlertTracker
 from driftline.findings.alerts import Alert

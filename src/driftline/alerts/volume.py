@@ -184,7 +184,8 @@ class VolumeCalendar:
             float,
         )
         is_ignored = np.array([schedule.is_ignored(*each) for each in zip(starts, ends, strict=True)], bool)
-        return sizes[(starts >= first_start) & ~np.isnan(sizes) & ~is_ignored]
+        known: Floats = sizes[(starts >= first_start) & ~np.isnan(sizes) & ~is_ignored]
+        return known
 
     @cached_property
     def _reference_seconds(self) -> Floats:

@@ -33,8 +33,6 @@ def correlate_columns(values: Floats) -> Correlations:
     squares = (ranks**2).T @ weights - sums**2 / pair_counts
     with np.errstate(invalid="ignore", divide="ignore"):
         correlations = (ranks.T @ ranks - sums * sums.T / pair_counts) / np.sqrt(squares * squares.T)
-    varying_counts = np.minimum.outer(varying_counts, varying_counts)
-    is_defined = (varying_counts >= MIN_VARYING_ROWS) & np.isfinite(correlations)
-    return Correlations(
-        np.where(is_defined, correlations, np.nan), np.clip(2 * varying_counts, 1, pair_counts)
-    )
+    fewest = np.minimum.outer(varying_counts, varying_counts)
+    is_defined = (fewest >= MIN_VARYING_ROWS) & np.isfinite(correlations)
+    return Correlations(np.where(is_defined, correlations, np.nan), np.clip(2 * fewest, 1, pair_counts))
