@@ -48,6 +48,13 @@ def test_the_planted_faults_alert_and_nothing_else(tmp_path, name):
         alerts = connection.sql(
             "select distinct monitor, feature, window_start from main_drift.drift_alerts"
         ).fetchall()
+        severities = connection.sql("select peak_severity from main_drift.drift_incidents").df()[
+            "peak_severity"
+        ]
+    if name == "rolling":
+        # Its README lists the warnings on the real data.
+        assert sorted(severities) == ["critical"] * 2 + ["warning"] * 4
+        alerts = [alert for alert in alerts if alert[1] in ("carrier", "distance")]
     step = "1D" if name == "rolling" else "7D"
     assert set(alerts) == {
         (*key, start) for key, span in spans.items() for start in pd.date_range(*span, freq=step)

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 from driftline.alerts import rules
 from driftline.alerts.policy import POLICY
-from driftline.config.durations import DAY_SECONDS
 from driftline.findings.alerts import Alert
 
 VOLATILE_FLOORS = {rule.kind: rule.floors[1] for rule in rules.RULES}
@@ -21,7 +20,7 @@ class Finding:
 
     def grade_severity(self, alerting_seconds: float) -> Finding:
         """Return the finding with its severity, in an incident that has lasted `alerting_seconds`."""
-        is_brief = self.is_shift and alerting_seconds <= POLICY.critical_shift_days * DAY_SECONDS
+        is_brief = self.is_shift and POLICY.is_brief(alerting_seconds)
         is_critical = self.size >= POLICY.critical_effect and not (self.alert.is_marginal or is_brief)
         return replace(self, alert=replace(self.alert, severity="critical" if is_critical else "warning"))
 

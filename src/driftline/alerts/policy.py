@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from driftline.config.durations import DAY_SECONDS
+
 
 @dataclass(frozen=True)
 class AlertPolicy:
@@ -80,6 +82,10 @@ class AlertPolicy:
     critical_shift_days: int = 3
     # Two features' alerts have one cause if their affected rows have at least this correlation.
     min_shared_correlation: float = 0.3
+
+    def is_brief(self, alerting_seconds: float) -> bool:
+        """Return whether a shift is so short that it may be a holiday, and so is not yet critical."""
+        return alerting_seconds <= self.critical_shift_days * DAY_SECONDS
 
 
 POLICY = AlertPolicy()

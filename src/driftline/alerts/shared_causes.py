@@ -39,10 +39,10 @@ def link_alerts(samples: MonitorSamples, window: Window, alerts: list[FeatureAle
     scores = np.array(
         [score_rows(each, *(side[:, each.feature.column.index] for side in sides)) for each in alerts]
     )
-    with np.errstate(invalid="ignore", divide="ignore"):
-        correlations = (
-            np.atleast_2d(np.corrcoef(scores)) if scores.shape[1] > 1 else np.zeros((len(alerts),) * 2)
-        )
+    # Scores that are constant, as for a fault in every row, have no correlation.
+    deviations = scores - scores.sum(axis=1, keepdims=True) / max(scores.shape[1], 1)
+    norms = np.linalg.norm(deviations, axis=1)
+    correlations = deviations @ deviations.T / np.maximum(np.outer(norms, norms), 1e-6)
     min_correlation = max(POLICY.min_shared_correlation, MIN_STANDARD_ERRORS / max(scores.shape[1], 1) ** 0.5)
     groups = {each.feature.name: {each.feature.name} for each in alerts}
     for (i, first), (j, second) in combinations(enumerate(alerts), 2):

@@ -8,6 +8,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 
+from driftline.alerts.policy import POLICY
 from driftline.config.durations import to_datetime, to_local_seconds
 from driftline.performance.harm import CRITICAL_RUN_LENGTH
 from driftline.performance.metric_assessment import Breach, MetricAssessment
@@ -80,7 +81,9 @@ def follow_incident(
         if runs[name] and (has_outlasted or _has_outlasted_baseline(runs[name], schedule, window)):
             is_new_level = continued.worse_since is not None and assessment.harm is None
             continued = replace(_continue_run(assessment, [], schedule, window), is_new_level=is_new_level)
-        followed.append(replace(continued, was_critical=was_critical))
+        first_end = to_local_seconds(continued.worse_since) if continued.worse_since else window.end
+        is_brief = schedule.has_time and POLICY.is_brief(2 * window.end - window.start - first_end)
+        followed.append(replace(continued, was_critical=was_critical, is_brief=is_brief))
     followed = _drop_unconfirmed_harms(followed)
     if any(each.can_alert and each.is_worse is None and open_verdicts[each.metric.name] for each in followed):
         # The other metrics cannot show that this one has recovered.

@@ -11,6 +11,8 @@ from driftline.statistics.metrics import Metric
 # A harm is critical in its first window if the error is this multiple of the reference's, and the harm is
 # this multiple of its threshold. A holiday week can triple a forecast's error.
 GROSS_ERROR_RATIO, GROSS_THRESHOLD_RATIO = 4, 2
+# In its first days it needs this multiple instead, because a single holiday can raise the error further.
+BRIEF_ERROR_RATIO = 8
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,8 @@ class MetricAssessment:
     is_new_level: bool = False
     # Whether it continues an incident that has been critical.
     was_critical: bool = False
+    # Whether the harm has lasted only a few days.
+    is_brief: bool = False
     # Whether the window has under `min_rows` rows, so that only a gross harm shows.
     is_small_sample: bool = False
 
@@ -149,7 +153,7 @@ class MetricAssessment:
         if not self.alert:
             return None
         is_limit = bool(self.limit and self.limit.evidence != "estimated")
-        is_harm = bool(self.harm and (self.harm.is_lasting or self._is_gross))
+        is_harm = bool(self.harm and ((self.harm.is_lasting and not self.is_brief) or self._is_gross))
         return "critical" if is_limit or is_harm or self.was_critical else "warning"
 
     @property
@@ -168,7 +172,8 @@ class MetricAssessment:
     @property
     def _is_gross(self) -> bool:
         min_harm = 0 if self.is_small_sample else GROSS_THRESHOLD_RATIO * self.harm_threshold
-        return self.metric.is_headline and self.known_harm > max(self.gross_harm, min_harm)
+        factor = (BRIEF_ERROR_RATIO - 1) / (GROSS_ERROR_RATIO - 1) if self.is_brief else 1
+        return self.metric.is_headline and self.known_harm > max(factor * self.gross_harm, min_harm)
 
     @property
     def gross_harm(self) -> float:
