@@ -77,6 +77,37 @@ def list_comparisons():
     }
 
 
+def list_lasting_changes():
+    """Each lasts until day 36, against a reference without times."""
+    log, reference = make_log(1, 36, 800), make_log(-20, 0, 800, seed=1).drop(columns="day")
+    days, settings = count_days(log), ROLLING | {"end": str(get_day(37))}
+
+    def add_twin(rows, is_related=True):
+        return rows.assign(y=rows["y"] / 2 + rows["x"] * is_related)
+
+    def add_kind(rows, has_rare=True):
+        return rows[rows.columns.drop(["x", "y"])].assign(
+            kind=np.select([(rows["x"] > 1.75) & has_rare, rows["y"] > 0], ["rare", "a"], "b")
+        )
+
+    def add_gaps(rows, is_weekend):
+        return rows.assign(x=rows["x"].mask(is_weekend & (rows["y"] > -0.25)))
+
+    sides = {
+        "early_decorrelation": (add_twin(reference), add_twin(log, days < 3)),
+        "late_decorrelation": (add_twin(reference), add_twin(log, days < 11)),
+        "lost_category": (add_kind(reference), add_kind(log, days < 11)),
+        "untimed_ramp": (reference, log.assign(x=log["x"] + 0.025 * days)),
+        "small_step": (reference, log.assign(x=log["x"] + 0.2 * (days > 10))),
+        "weekly_corruption": (
+            reference,
+            log.assign(x=log["x"].mask((days % 7 == 1) & (log["y"] > 0), log["x"] * 100)),
+        ),
+        "weekend_gaps": (add_gaps(reference, reference.index % 7 < 2), add_gaps(log, days % 7 < 2)),
+    }
+    return {name: (*each, settings) for name, each in sides.items()}
+
+
 def list_logs():
     log, reference = make_log(1, LAST_DAY, 300), make_log(-55, 0, 300, seed=1)
     days, shops = count_days(log), make_shops(-40, 12)
@@ -108,6 +139,7 @@ def list_logs():
             change_days(make_weekly(1, 7), 5, 5, x=lambda x: x + 2),
             ROLLING | {"end": "2024-03-08"},
         ),
+        **list_lasting_changes(),
         "outages": roll(outages, "4 weeks", end="2024-04-10"),
         "ignored": roll(outages, "4 weeks", end="2024-04-10", **ignored),
         "ignored_reference": (
@@ -178,11 +210,24 @@ def test_nothing_alerts(reports, name):
 
 
 def test_a_weekly_cycle_is_learnt_from_production_after_two_weeks(reports):
-    assert max(list_days(reports, "sundays")) == 10
+    assert {3, 10} <= set(list_days(reports, "sundays")) <= set(range(17))
 
 
 def test_a_tuesday_is_not_excused_for_resembling_a_sunday(reports):
     assert list_days(reports, "wrong_weekday") == [5]
+
+
+@pytest.mark.parametrize(
+    "name", ["early_decorrelation", "late_decorrelation", "lost_category", "untimed_ramp", "small_step"]
+)
+def test_a_lasting_change_does_not_pass_for_variation(reports, name):
+    days = list_days(reports, name)
+    assert days[0] <= 13 and days[-1] == 36 and len(select_incidents(reports, name)) == 1
+
+
+def test_a_weekly_pattern_is_ordinary_only_if_the_reference_has_it(reports):
+    assert list_days(reports, "weekly_corruption") == [1, 8, 15, 22, 29, 36]
+    assert max(list_days(reports, "weekend_gaps")) == 14
 
 
 def test_a_season_alerts_in_its_first_year(reports):

@@ -17,8 +17,6 @@ from driftline.statistics.distances import (
 
 # The mean square of a few distances exceeds its expectation by up to this factor.
 NOISE_MARGIN = 1.5
-# Independent windows' squared distances exceed half their squared steps by up to this factor.
-STEP_MARGIN = 2
 
 
 class Baseline:
@@ -64,8 +62,18 @@ class Baseline:
         """How far windows are from their neighbours, beyond what sampling error explains."""
         return math.sqrt(self._compute_excess_square(NOISE_MARGIN))
 
-    def find_similar(self, distances: Floats, starts: Floats) -> tuple[Floats, Floats]:
-        """Return each row's distance to the second nearest separate window, and the nearest one's start.
+    def compute_excess_fraction(self, row_count: float) -> float:
+        """Return how much of the variation of a window with `row_count` rows is not sampling error."""
+        return self.excess_variation / math.hypot(
+            self.excess_variation, self.compute_sampling_error(row_count)
+        )
+
+    def compute_sampling_error(self, row_count: float) -> float:
+        """Return the root mean square distance of `row_count` independent rows from their distribution."""
+        return math.sqrt(self._noise_factor / max(row_count, 1))
+
+    def find_similar(self, distances: Floats, starts: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return each row's distance to the second nearest separate window, and the starts of those two.
 
         `distances` has a row for each of `starts`, and is infinite for the windows that do not qualify.
         """
@@ -77,7 +85,8 @@ class Baseline:
                 distances = np.where(in_phase | ~is_covered, distances, np.inf)
         nearest_starts = self.history.starts[distances.argmin(axis=1)]
         is_separate = np.abs(self.history.starts - nearest_starts[:, None]) >= self.history.length
-        return np.where(is_separate, distances, np.inf).min(axis=1), nearest_starts
+        others = np.where(is_separate, distances, np.inf)
+        return others.min(axis=1), nearest_starts, self.history.starts[others.argmin(axis=1)]
 
     def _list_scales(self, row_count: float) -> Floats:
         """Return how much smaller each scored window's distances would be if it had `row_count` rows.
@@ -115,7 +124,7 @@ class Baseline:
         """Each scored window's distance to its neighbours together, or to similar ones if that is less."""
         history = self.history
         distances = np.where(history.neighbour_mask, self._distances, np.inf)
-        similar, _ = self.find_similar(distances, history.starts[history.scored_indexes])
+        similar, *_ = self.find_similar(distances, history.starts[history.scored_indexes])
         return np.fmin(self._pooled_distances, similar)
 
     @cached_property
@@ -144,15 +153,30 @@ class Baseline:
 
     @cached_property
     def _noise_factor(self) -> float:
-        return compute_noise_factor(self.counts.sum(axis=0), self.is_ordered)
+        sides = self.counts.sum(axis=0), self.reference_counts
+        return max(compute_noise_factor(counts, self.is_ordered) for counts in sides)
 
     def _compute_excess_square(self, margin: float) -> float:
-        noise, steps = margin * self._noise_factor / self._scored_sizes, self._list_steps(self.history.length)
-        if np.isfinite(steps).any():
-            # A timetable has less noise than independent rows. A step has the noise of two windows.
-            noise *= min(1, STEP_MARGIN * np.nanmean(steps**2) / 2 / noise.mean())
-        excess = self._pooled_distances**2 - noise
+        """In production it follows from the steps between windows, of which a change of level is only one."""
+        history, steps = self.history, self._list_steps(self.history.length)
+        if history.source == "reference":
+            distances, noise = self._pooled_distances, margin * self._noise_factor / self._scored_sizes
+            if np.isfinite(steps).any():
+                # A timetable has less noise than independent rows. A step has the noise of two windows.
+                noise *= min(1, NOISE_MARGIN * np.nanmean(steps**2) / 2 / noise.mean())
+        else:
+            distances = np.where(steps == np.nanmax(steps, initial=0), np.nan, steps)
+            noise = 2 * margin * self._noise_factor / self.counts[history.scored_indexes].sum(axis=1)
+        excess = distances**2 - noise
         is_known = ~np.isnan(excess)
-        is_quiet = is_known & self.history.is_quiet[self.history.scored_indexes]
+        is_quiet = is_known & history.is_quiet[history.scored_indexes]
         typical = float(np.median(excess[is_known])) if is_known.any() else 1
         return max(typical, float(excess[is_quiet].mean()) if is_quiet.any() else 0, 0)
+
+
+def fit_baseline(
+    history: History, counts: Floats, reference_counts: Floats, is_ordered: bool
+) -> Baseline | None:
+    """Return the baseline of these counts, or None if too few windows have any."""
+    baseline = Baseline(history, counts, reference_counts, is_ordered)
+    return baseline if baseline.history.is_sufficient else None

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from driftline.alerts.baseline import Baseline
+from driftline.alerts.baseline import Baseline, fit_baseline
 from driftline.alerts.column_history import ColumnHistory
 from driftline.alerts.descriptions import ChangeDescriber
 from driftline.alerts.effects import CellCounts
@@ -116,11 +116,6 @@ class Comparison:
             self.series.fitted[key] = fit()
         return cast(T, self.series.fitted[key])
 
-    def fit_baseline(self, counts: Floats, reference_counts: Floats, is_ordered: bool) -> Baseline | None:
-        """Return the baseline of these counts in the history, or None if too few windows have any."""
-        baseline = Baseline(self.history, counts, reference_counts, is_ordered)
-        return baseline if baseline.history.is_sufficient else None
-
     def create_candidate(self, baseline: Baseline, counts: Floats) -> Candidate:
         """Return the window as suppressors see it. `counts` is in the bins of `baseline`."""
         schedule, buckets = self.series.monitor.schedule, self.baseline_buckets
@@ -164,4 +159,4 @@ class Comparison:
         if self.is_ordered:
             lows = np.append(-np.inf, np.nextafter(highs[:-1], np.inf))
         counts = self.series.values.count_ranges(self.history, lows, highs)
-        return self.fit_baseline(counts, self.count_bins(self.counts.reference), self.is_ordered)
+        return fit_baseline(self.history, counts, self.count_bins(self.counts.reference), self.is_ordered)

@@ -52,7 +52,7 @@ class ContentEvaluator:
         ):
             return MIN_CONTENT_EFFECT, None
         threshold = max(MIN_CONTENT_EFFECT, scale_level(self._ordinary_level, len(self.monitor.features)))
-        if shift.effect <= threshold * (POLICY.chance_hold_fraction if is_open else 1):
+        if shift.effect <= threshold * (POLICY.hold_fraction if is_open else 1):
             return threshold, None
         details = ContentChange(shift.effect, () if self.feature.is_masked else shift.words)
         is_critical = shift.effect > max(POLICY.marginal_ratio * threshold, POLICY.critical_effect)

@@ -90,10 +90,8 @@ class DriftFinder:
         return self.thresholds.create_check(CheckName.DRIFT, self.feature.name, effect, self._bound < 1)
 
     def _is_past(self, distance: float, bound: float, threshold: float) -> bool:
-        """Return whether a distance exceeds chance and a threshold, or fractions of them while it is held."""
-        if self.is_held:
-            bound, threshold = POLICY.chance_hold_fraction * bound, POLICY.hold_fraction * threshold
-        return distance > max(bound, threshold)
+        """Return whether a distance exceeds chance and a threshold, or a fraction of them if it is held."""
+        return distance > max(bound, threshold) * (POLICY.hold_fraction if self.is_held else 1)
 
     def _check_window(self) -> DriftVerdict:
         score, bound = self.comparison.score, self._bound
@@ -160,13 +158,15 @@ class DriftFinder:
             distance = compute_distance(self.reference, pooled, self.is_ordered)
             bound = self._compute_bound(self.reference, pooled)
             # The variation is learnt last, because it needs the baseline.
-            if (
-                self._is_past(distance, bound, self.floors[0])
-                and self._is_current(self.reference, pooled)
-                and self._variation_floor <= self.floors[0]
-                and self._is_past(distance, bound, self._floor)
+            if not self._is_past(distance, bound, self.floors[0]) or not self._is_current(
+                self.reference, pooled
             ):
-                threshold = max(bound, self._floor)
+                continue
+            threshold = max(bound, self._floor)
+            if self.monitor.history_buckets:
+                # The steps between production's windows can be small while its level varies.
+                threshold = max(threshold, POLICY.hold_fraction * self._threshold)
+            if self._variation_floor <= self.floors[0] and self._is_past(distance, bound, threshold):
                 return self._create_verdict("accumulated", distance, threshold, self.reference, pooled)
         return None
 
@@ -248,6 +248,9 @@ class DriftFinder:
         low, high = self.floors
         if math.isinf(self._variation_floor) and not self.is_ordered and self.has_default_floors:
             high = max(high, self.feature.threshold)
+        if self.monitor.history_buckets and not self.monitor.is_rolling:
+            # The steps between production's windows do not show slow variation.
+            low = math.sqrt(low * self.floors[1])
         return float(np.clip(self._variation_floor, low, max(low, high)))
 
     @property

@@ -98,7 +98,8 @@ class History:
         """Return the windows that each of those at `indexes` is measured against, as a new one would be.
 
         In the reference those are all that do not touch it. In production they precede it, or follow it
-        if the history starts too shortly before it. A quiet window has only quiet neighbours.
+        if the history starts too shortly before it. A quiet window has only quiet neighbours. One that
+        alerted has only the nearest two, so that a lasting change does not pass for variation.
         """
         own = self.starts[indexes, None]
         offsets = own - self.starts
@@ -106,8 +107,9 @@ class History:
             return np.abs(offsets) >= 2 * self.length
         is_reversed = own - self.starts[0] < np.minimum(self.radius, self.starts[-1] - own)
         offsets = np.where(is_reversed, -offsets, offsets)
-        is_neighbour: Mask = (offsets >= self.length) & (offsets <= self.radius)
-        return is_neighbour & (self.is_quiet | ~self.is_quiet[indexes, None])
+        is_near = np.where(self.is_quiet[indexes, None], self.is_quiet, offsets <= 2 * self.length)
+        is_neighbour: Mask = (offsets >= self.length) & (offsets <= self.radius) & is_near
+        return is_neighbour
 
     def compute_level(self, sizes: Floats, quantile: float = 1) -> Floats:
         """Return the ordinary level of an effect that has these sizes in the scored windows.

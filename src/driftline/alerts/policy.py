@@ -60,9 +60,8 @@ class AlertPolicy:
     correlation_floor: float = 0.4
     # Missing values come in bursts, so without the reference's windows a fall in them needs this size.
     missing_fall_floor: float = 0.1
-    # An open alert stays while its effect exceeds these fractions of its threshold and of chance.
-    hold_fraction: float = 0.5
-    chance_hold_fraction: float = 0.7
+    # An open alert stays while its effect exceeds this fraction of its threshold.
+    hold_fraction: float = 0.7
     # It is not held once the difference has shrunk to this fraction.
     recovered_fraction: float = 0.3
     # Earlier windows add evidence if the newest shows at least this fraction of their difference.

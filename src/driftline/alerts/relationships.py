@@ -85,7 +85,7 @@ class RelationshipFinder:
         is_sound = ~np.isin(names, [name for name in alerting_names if name])
         for alert in self.tracker.list_open_alerts(window):
             is_open = np.isin(names, alert.related_features)
-            thresholds[np.outer(is_open, is_open)] *= POLICY.chance_hold_fraction
+            thresholds[np.outer(is_open, is_open)] *= POLICY.hold_fraction
         ratios = np.where(is_tested & np.outer(is_sound, is_sound), changes / thresholds, 0)
         first, second = np.unravel_index(ratios.argmax(), ratios.shape)
         if ratios[first, second] > 1:
@@ -111,14 +111,17 @@ class RelationshipFinder:
         # A correlation that many windows lack follows the calendar, as with a holiday's flag.
         is_sporadic = np.isnan(values).mean(axis=0) > MAX_UNDEFINED_SHARE
         values = np.where(np.isnan(values), pooled, values)
-        centres = np.median(values, axis=0)
-        deviations = np.nan_to_num(np.abs(values - centres)).reshape(len(values), -1)
-        levels = np.maximum(
-            history.compute_level(deviations), POLICY.correlation_factor * np.median(deviations, axis=0)
+        has_neighbours = history.neighbour_mask.any(axis=1)
+        weights = history.neighbour_mask[has_neighbours]
+        flat, deviations = values.reshape(len(values), -1), np.full((len(values), pooled.size), np.nan)
+        deviations[has_neighbours] = np.nan_to_num(
+            np.abs(flat[has_neighbours] - weights @ flat / weights.sum(axis=1, keepdims=True))
         )
-        if history.source != "reference":
-            # Windows that alerted must not move the correlation that is expected.
-            centres = np.median(values[history.is_quiet], axis=0) if history.is_quiet.any() else pooled
+        typical = np.median(deviations[has_neighbours], axis=0) if len(weights) else 0
+        levels = np.maximum(history.compute_level(deviations), POLICY.correlation_factor * typical)
+        # Production cannot move what a fixed reference expects, and nor can windows that alerted.
+        is_baseline = history.is_quiet & (history.source == "reference" or self.monitor.is_rolling)
+        centres = np.median(values[is_baseline], axis=0) if is_baseline.any() else pooled
         return centres, np.where(is_sporadic, np.inf, levels.reshape(pooled.shape))
 
     @cached_property

@@ -6,13 +6,14 @@ from functools import partial
 import numpy as np
 
 from driftline.alerts import rules
-from driftline.alerts.baseline import Baseline
+from driftline.alerts.baseline import Baseline, fit_baseline
 from driftline.alerts.comparison import Comparison
 from driftline.alerts.diagnosis import Finding, is_marginal
 from driftline.alerts.effects import Effect
+from driftline.alerts.history import History
 from driftline.alerts.policy import POLICY
 from driftline.alerts.rules import AlertRule
-from driftline.alerts.suppressors import CALENDAR_SUPPRESSORS, find_best_match
+from driftline.alerts.suppressors import YEARLY_SUPPRESSORS, find_best_match, match_cycle
 from driftline.alerts.thresholds import Thresholds, Variation
 from driftline.findings.details import ShareChange
 
@@ -21,7 +22,11 @@ def measure_variation(baseline: Baseline | None, sign: float, row_count: float) 
     """Return the variation of a share of `row_count` rows in the direction of `sign`."""
     if not baseline:
         return Variation()
-    return Variation(baseline.compute_share_level(sign, row_count), baseline.history.source != "parts")
+    return Variation(
+        baseline.compute_share_level(sign, row_count),
+        baseline.history.source != "parts",
+        baseline.compute_excess_fraction(row_count),
+    )
 
 
 @dataclass(frozen=True)
@@ -46,12 +51,8 @@ class ShareTest:
         baseline = None if effect.is_total else self.fit_baseline(rule, effect)
         variation = Variation(0, True) if effect.is_total else self.measure_variation(rule, effect, baseline)
         threshold = thresholds.compute_threshold(rule, effect, variation)
-        if not thresholds.is_exceeded(rule, effect, threshold):
+        if not thresholds.is_exceeded(rule, effect, threshold) or self._is_suppressed(rule, effect, baseline):
             return None
-        if baseline:
-            candidate = self.comparison.create_candidate(baseline, np.array([effect.share, 1 - effect.share]))
-            if find_best_match(candidate, CALENDAR_SUPPRESSORS).distance < effect.size / 2:
-                return None
         return max(threshold, effect.size / chance_ratio)
 
     def count_units(self, rule: AlertRule) -> tuple[float, float]:
@@ -63,11 +64,20 @@ class ShareTest:
             n, m = comparison.counts.reference.sum(), comparison.counts.window.sum()
         return max(n / comparison.design_effects[0], 1), max(m / comparison.design_effects[1], 1)
 
-    def fit_baseline(self, rule: AlertRule, effect: Effect) -> Baseline | None:
-        """Return the history of the share that `effect` is about."""
-        comparison, values = self.comparison, self.comparison.series.values
-        if rule in (rules.UNREADABLE_VALUES, rules.INVALID_VALUES) or not comparison.history.is_sufficient:
+    def fit_baseline(
+        self, rule: AlertRule, effect: Effect, history: History | None = None
+    ) -> Baseline | None:
+        """Return the share that `effect` is about in each window of `history`, or of the comparison's."""
+        comparison, values, windows = (
+            self.comparison,
+            self.comparison.series.values,
+            history or self.comparison.history,
+        )
+        if rule in (rules.UNREADABLE_VALUES, rules.INVALID_VALUES) or not windows.is_sufficient:
             return None
+        if windows.source == "production" and comparison.baseline_buckets is None:
+            # Against a fixed reference, a change of level that went unnoticed must count as one step only.
+            windows = replace(windows, radius=windows.length)
         bounds = None
         if rule == rules.OUT_OF_RANGE:
             bounds = comparison.counts.plausible_range
@@ -76,30 +86,47 @@ class ShareTest:
 
         def fit_share() -> Baseline | None:
             if bounds is None:
-                counts = values.count_missing(comparison.history)
+                counts = values.count_missing(windows)
             else:
-                counts = values.count_ranges(comparison.history, *np.array(bounds)[:, None])
+                counts = values.count_ranges(windows, *np.array(bounds)[:, None])
             counts = counts[:, ::-1] if rule == rules.OUT_OF_RANGE else counts
-            return comparison.fit_baseline(counts, np.array([effect.expected, 1 - effect.expected]), False)
+            return fit_baseline(windows, counts, np.array([effect.expected, 1 - effect.expected]), False)
 
         return comparison.fit_once((rule == rules.OUT_OF_RANGE, bounds), fit_share)
 
     def measure_variation(self, rule: AlertRule, effect: Effect, baseline: Baseline | None) -> Variation:
         """Return the larger of the share's own variation and of the rule's effect on any value."""
         sign = -1 if effect.share < effect.expected else 1
-        is_fault = rule != rules.CATEGORY_SHARE and effect.share >= POLICY.share_ratio * effect.expected
+        is_fault = effect.share >= POLICY.share_ratio * effect.expected
+        if rule in (rules.CATEGORY_SHARE, rules.REPEATED_VALUE):
+            is_fault = not effect.expected
         if baseline and baseline.history.source == "parts" and is_fault:
             # The parts are those of the window itself, so a fault would set its own threshold.
             return Variation()
         own = measure_variation(baseline, sign, self.comparison.score.production_rows)
-        # In a part of a window, the commonest values are mostly chance.
-        if not own.is_known or not rule.measure_history:
+        if not baseline or not rule.measure_history:
             return own
         is_novel = not effect.expected
         level = self.comparison.fit_once(
             (rule.kind, is_novel), partial(self._compute_general_level, rule, is_novel)
         )
-        return Variation(max(own.level, level), own.is_known)
+        return own if own.level >= level else Variation(level, own.is_known)
+
+    def _is_suppressed(self, rule: AlertRule, effect: Effect, baseline: Baseline | None) -> bool:
+        """Return whether the calendar explains half of an effect.
+
+        A cycle counts even in windows that alerted, since the reference must have its share of it.
+        """
+        comparison, matched = self.comparison, [(baseline, YEARLY_SUPPRESSORS)]
+        if comparison.series.monitor.history_buckets and not effect.is_total:
+            history = comparison.series.samples.get_history(comparison.window, comparison.span)
+            matched.append((self.fit_baseline(rule, effect, history), [match_cycle]))
+        counts = np.array([effect.share, 1 - effect.share])
+        return any(
+            find_best_match(comparison.create_candidate(each, counts), suppressors).distance < effect.size / 2
+            for each, suppressors in matched
+            if each
+        )
 
     def _compute_general_level(self, rule: AlertRule, is_novel: bool) -> float:
         """Return the level among all values, or with `is_novel` among those that the neighbours lack."""

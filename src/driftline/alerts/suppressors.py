@@ -1,5 +1,6 @@
 """Stage 4, suppress: the earlier windows that make a window's difference from the reference ordinary."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,6 +11,7 @@ from driftline.alerts.baseline import Baseline
 from driftline.alerts.policy import POLICY
 from driftline.config.durations import DAY_SECONDS, YEAR_SECONDS
 from driftline.statistics.arrays import Floats, Mask
+from driftline.statistics.distances import project_difference
 
 CYCLE_DAYS = (1, 7, 14)
 
@@ -20,6 +22,8 @@ class Match:
 
     distance: float
     start: float
+    # The start of the older window, if the match rests on two.
+    oldest_start: float = math.inf
 
 
 @dataclass(frozen=True)
@@ -46,19 +50,25 @@ class Candidate:
     def match_two(self, is_eligible: Mask) -> Match:
         """Return the match with the two most similar of some windows."""
         distances = np.where(is_eligible, self.distances, np.inf)[None]
-        [distance], [start] = self.baseline.find_similar(distances, np.array([self.start]))
-        return Match(float(distance), float(start))
+        [distance], [start], [other] = self.baseline.find_similar(distances, np.array([self.start]))
+        return Match(float(distance), float(start), float(min(start, other)))
+
+    def pool_windows(self, is_pooled: Mask) -> Floats:
+        """Return the counts of this window and of some others, among which it has an average weight."""
+        counts = self.baseline.counts[is_pooled]
+        pooled: Floats = (
+            counts.sum(axis=0) + self.counts * max(counts.sum(), 1) / max(len(counts), 1) / self.counts.sum()
+        )
+        return pooled
 
     def require_mixture(self, match: Match, is_pooled: Mask) -> Match:
         """Return `match`, but no nearer than this window and some others together are to the reference.
 
         Production would otherwise excuse a lasting change by its own earlier windows.
         """
-        counts = self.baseline.counts[is_pooled]
-        if self.baseline.history.source == "reference" or not len(counts):
+        if self.baseline.history.source == "reference":
             return match
-        own = self.counts * counts.sum() / len(counts) / self.counts.sum()
-        mixture_distance = self.baseline.measure_pooled_distance(counts.sum(axis=0) + own)
+        mixture_distance = self.baseline.measure_pooled_distance(self.pool_windows(is_pooled))
         return Match(max(match.distance, mixture_distance), match.start)
 
     def require_yearly_mixture(self, match: Match) -> Match:
@@ -74,7 +84,8 @@ def match_similar_windows(candidate: Candidate) -> Iterator[Match]:
         yield candidate.match_two(candidate.in_baseline)
     else:
         is_eligible = history.is_quiet & (candidate.ages <= history.radius)
-        yield candidate.require_mixture(candidate.match_two(is_eligible), is_eligible)
+        match = candidate.match_two(is_eligible)
+        yield candidate.require_mixture(match, history.starts >= match.oldest_start)
 
 
 def match_cycle(candidate: Candidate) -> Iterator[Match]:
@@ -83,8 +94,16 @@ def match_cycle(candidate: Candidate) -> Iterator[Match]:
     for period in np.array(CYCLE_DAYS) * DAY_SECONDS if history.source == "production" else ():
         distances = candidate.distances[(ages == period) | (ages == 2 * period)]
         if period > history.length and len(distances) == 2:
-            match = Match(float(distances.max()), candidate.start - period)
-            yield candidate.require_mixture(match, ages < 2 * period)
+            is_pooled, baseline = ages < 2 * period, candidate.baseline
+            pooled = candidate.pool_windows(is_pooled)
+            # A phase that the reference lacks pulls the whole cycle towards it, by its part of the cycle.
+            pull = project_difference(
+                baseline.reference_counts, candidate.counts, pooled, baseline.is_ordered
+            )
+            full_pull = baseline.measure_pooled_distance(candidate.counts) * history.length / period
+            if pull < max(full_pull / 2, 2 * baseline.compute_sampling_error(pooled.sum())):
+                match = Match(float(distances.max()), candidate.start - period)
+                yield candidate.require_mixture(match, is_pooled)
 
 
 def match_season(candidate: Candidate) -> Iterator[Match]:
@@ -112,7 +131,7 @@ def match_anniversary(candidate: Candidate) -> Iterator[Match]:
 type Suppressor = Callable[[Candidate], Iterator[Match]]
 
 YEARLY_SUPPRESSORS: list[Suppressor] = [match_season, match_anniversary]
-# One share is too easily near that of some window, so only the calendar excuses it.
+# One share or one step is too easily near that of some window, so only the calendar excuses it.
 CALENDAR_SUPPRESSORS = [match_cycle, *YEARLY_SUPPRESSORS]
 SUPPRESSORS = [match_similar_windows, *CALENDAR_SUPPRESSORS]
 

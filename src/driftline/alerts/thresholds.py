@@ -26,6 +26,8 @@ class Variation:
 
     level: float = 0
     is_known: bool = False
+    # The part of the level that is not sampling error, which alone raises the floor.
+    excess_fraction: float = 1
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ class Thresholds:
         )
         # In a small sample, a lower bar would hold an alert by chance.
         is_held = rule.kind in self.open_kinds and not self.is_small_sample
-        return ratio if ratio > (POLICY.chance_hold_fraction if is_held else 1) else 0
+        return ratio if ratio > (POLICY.hold_fraction if is_held else 1) else 0
 
     def is_exceeded(self, rule: AlertRule, effect: Effect, threshold: float) -> bool:
         """Return whether an effect is past `threshold`, or past a fraction of it while its alert is open."""
@@ -73,12 +75,14 @@ class Thresholds:
         low, high = self.get_floors(rule)
         if rule.kind not in self.min_effects:
             rarer_share = min(effect.expected, 1 - effect.expected, POLICY.critical_effect)
-            is_relative = effect.is_class and not (self.is_volatile or self.is_small_sample)
-            low = 0 if is_relative else max(low, rule.min_relative_change * rarer_share)
+            low = max(low, rule.min_relative_change * rarer_share)
+            if effect.is_class and not (self.is_volatile or self.is_small_sample):
+                low, high = 0, 0 if variation.is_known else high
         if not variation.is_known:
             low = math.inf if rule.needs_history else max(math.sqrt(low * high), min(effect.doubling, high))
         ordinary = scale_level(variation.level, self.test_count)
-        return max(low, ordinary, min(ordinary * POLICY.share_floor_factor / POLICY.threshold_factor, high))
+        floor = ordinary * variation.excess_fraction * POLICY.share_floor_factor / POLICY.threshold_factor
+        return max(low, ordinary, min(floor, high))
 
     def find_detectable_rise(
         self, rule: AlertRule, expected: float, n: float, m: float, variation: Variation

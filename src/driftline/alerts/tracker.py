@@ -182,4 +182,5 @@ class AlertTracker:
 
 def _is_data_fault(alert: Alert) -> bool:
     """A window with only one of the usual categories may be ordinary, as for a promotion's flag."""
-    return alert.requires_recovery and alert.kind != rules.VANISHED_CATEGORIES.kind
+    shift_kinds = rules.VANISHED_CATEGORIES.kind, rules.CATEGORY_SHARE.kind, rules.DRIFT.kind
+    return alert.requires_recovery and alert.kind not in shift_kinds

@@ -133,7 +133,12 @@ def _plan_monitor(
         key, value = "reference", sources.settings.reference
         if sources.is_rolling:
             key, value = "production", sources.settings.production
-        raise MonitorDataError(f"the {key} {value} has no rows. Check it, and {key}_where.")
+        keys = (
+            f"{key}_where and ignore_periods"
+            if sources.reference.time_ranges and not sources.is_rolling
+            else f"{key}_where"
+        )
+        raise MonitorDataError(f"the {key} {value} has no rows. Check it, and {keys}.")
     reference_id = totals.reference_id
     if sources.is_rolling or sources.is_total:
         # The windows' own fingerprints cover the rows that matter.

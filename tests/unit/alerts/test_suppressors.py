@@ -16,7 +16,8 @@ def is_excused(suppressor, day_count, unusual_ages, is_rolling=True, did_alert=F
     ages = np.arange(day_count, 0, -1)
     is_unusual = np.isin(ages, unusual_ages)
     history = History(-ages * float(DAY), DAY, ~(is_unusual & did_alert), "production", 21 * DAY)
-    baseline = Baseline(history, np.where(is_unusual[:, None], UNUSUAL, USUAL), np.array([80, 20.0]), False)
+    # The reference has as much of the unusual value as a weekly cycle would give it.
+    baseline = Baseline(history, np.where(is_unusual[:, None], UNUSUAL, USUAL), np.array([81, 19.0]), False)
     candidate = suppressors.Candidate(
         baseline, np.array(UNUSUAL), 0, history.is_quiet & (ages <= 21) if is_rolling else None
     )
