@@ -106,6 +106,9 @@ class ShareTest:
         own = measure_variation(baseline, sign, self.comparison.score.production_rows)
         if not baseline or not rule.measure_history:
             return own
+        if effect.expected and (whole := self.comparison.baseline) and not whole.excess_variation:
+            # The largest rise among a steady feature's values is sampling error, which has its own bound.
+            return own
         is_novel = not effect.expected
         level = self.comparison.fit_once(
             (rule.kind, is_novel), partial(self._compute_general_level, rule, is_novel)
