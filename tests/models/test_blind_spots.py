@@ -29,6 +29,12 @@ def make_prices(outlier_count=0, scaled_share=0):
     return {"price": np.where(np.arange(3000) < outlier_count, 99_999, prices)}
 
 
+def make_spike(spacing):
+    """One row in 25 is at 0.5712, or a multiple of `spacing` above it."""
+    rows = np.arange(3000)
+    return {"x": np.where(rows % 25, rng.normal(size=3000), 0.5712 + spacing * rows)}
+
+
 def count_days(log):
     return (log["day"] - get_day(0)).dt.days
 
@@ -73,6 +79,8 @@ def list_comparisons():
         "outlier": (make_prices(outlier_count=1), make_prices(scaled_share=0.05)),
         "no_outlier": (make_prices(), make_prices(scaled_share=0.05)),
         "decorrelated": (make_pair(0.6), make_pair(0)),
+        "equal_values": ({"x": rng.normal(size=3000)}, make_spike(0)),
+        "close_values": ({"x": rng.normal(size=3000)}, make_spike(1e-12)),
         "correlated": (make_pair(0.6), make_pair(0.6)),
     }
 
@@ -192,6 +200,11 @@ def test_a_rare_class_alerts_by_its_relative_change(reports, name):
 @pytest.mark.parametrize("name", ["outlier", "no_outlier"])
 def test_one_outlier_does_not_stretch_the_range(reports, name):
     assert select_alerts(reports, name)["kind"].tolist() == ["out_of_range"]
+
+
+def test_only_equal_values_are_a_repeated_value(reports):
+    assert "x is 0.5712 in 4" in select_alerts(reports, "equal_values")["message"].item()
+    assert "repeated_value" not in set(select_alerts(reports, "close_values")["kind"])
 
 
 def test_a_lost_correlation_alerts_and_names_both_features(reports):

@@ -68,17 +68,15 @@ class ShareTest:
         self, rule: AlertRule, effect: Effect, history: History | None = None
     ) -> Baseline | None:
         """Return the share that `effect` is about in each window of `history`, or of the comparison's."""
-        comparison, values, windows = (
-            self.comparison,
-            self.comparison.series.values,
-            history or self.comparison.history,
-        )
+        comparison = self.comparison
+        values, windows = comparison.series.values, history or comparison.history
         if rule in (rules.UNREADABLE_VALUES, rules.INVALID_VALUES) or not windows.is_sufficient:
             return None
         if windows.source == "production" and comparison.baseline_buckets is None:
             # Against a fixed reference, a change of level that went unnoticed must count as one step only.
             windows = replace(windows, radius=windows.length)
-        bounds = None
+        # Without a cell, as when a check's power is measured, a rule on values has an empty range.
+        bounds = None if rule in rules.PRESENCE_RULES else (np.inf, np.inf)
         if rule == rules.OUT_OF_RANGE:
             bounds = comparison.counts.plausible_range
         elif effect.cell_index is not None:

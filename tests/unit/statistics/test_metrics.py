@@ -150,9 +150,7 @@ def test_chance_rarely_exceeds_the_sampling_bound(is_ordered):
     ):
         difference = reference / 2000 - production / 300
         distance = np.abs(difference.cumsum()).max() if is_ordered else np.abs(difference).sum() / 2
-        ratios.append(
-            distance / compute_sampling_bound(reference, production, is_ordered, 1, (np.inf, np.inf))
-        )
+        ratios.append(distance / compute_sampling_bound(reference, production, is_ordered, 1, (1, 1)))
     assert np.mean(np.array(ratios) > 1) <= ALPHA and max(ratios) > 0.6
 
 
