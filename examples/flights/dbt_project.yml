@@ -29,6 +29,8 @@ vars:
       prediction_column: predicted_arr_delay
       target_column: arr_delay
       segments: [origin]
+      # A real change, which raises a warning from 16 September.
+      accepted: {carrier: ExpressJet doubled its share of LaGuardia's flights in September.}
       splits:
         random: random
         recent: time

@@ -55,7 +55,9 @@ def test_entries_beyond_the_upload_limit_are_cached_by_the_next_run(project, tab
     project.load(**tables)
     lengths = list_entry_lengths(2)
     project.query("delete from main_drift_work.drift_reference_cache")
-    monkeypatch.setattr("driftline.runtime.reference_cache.MAX_UPLOAD_LENGTH", lengths.sum() - 1)
+    monkeypatch.setattr(
+        "driftline.runtime.reference_cache.MAX_UPLOAD_LENGTH", lengths.sum() - lengths.min() // 2
+    )
     assert len(list_entry_lengths(3)) < len(lengths) == len(list_entry_lengths(4))
 
 
