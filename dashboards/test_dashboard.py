@@ -138,7 +138,10 @@ def test_every_chart_has_data(dashboard, query_export):
 
 def test_the_status_is_the_stored_health_with_the_worst_first(dashboard, query_export):
     rows = dashboard.get_rows()["Current status of every monitor"]
-    assert [(row["monitor"], row["health"]) for row in rows] == [(MONITOR, "◆ Alert"), ("flights", "OK")]
+    assert [(row["monitor"], row["health"]) for row in rows] == [
+        (MONITOR, "◆ Alert"),
+        ("flights", "Accepted"),
+    ]
     for row in rows:
         assert [(row["reason"], row["not_checked"])] == query_export(
             "select health_reason, coalesce(not_checked, '') from drift_latest where monitor = ?",

@@ -43,7 +43,7 @@ def run_query(demo, sql):
 def test_the_demo_prints_its_findings_and_where_they_are(demo):
     directory, printed = demo
     assert "flights_with_planted_fault needs a look" in printed
-    assert "flights has no alert" in printed
+    assert "flights has 1 accepted incident, on carrier" in printed
     assert "driftline-demo/flights.duckdb" in printed
     assert "flights_with_planted_fault" in (directory / "report.html").read_text()
 
