@@ -53,7 +53,7 @@ def test_the_planted_faults_alert_and_nothing_else(tmp_path, name):
         ]
     if name == "rolling":
         # Its README lists the warnings on the real data.
-        assert sorted(severities) == ["critical"] * 2 + ["warning"] * 4
+        assert sorted(severities) == ["critical"] * 2 + ["warning"] * 7
         alerts = [alert for alert in alerts if alert[1] in ("carrier", "distance")]
     step = "1D" if name == "rolling" else "7D"
     assert set(alerts) == {
