@@ -24,7 +24,7 @@ class Fault:
         """Return the features that it applies to."""
         return series.numeric * self.is_numeric + series.categorical * self.is_categorical
 
-    def plant(self, series: Series, reference: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
+    def modify_rows(self, series: Series, reference: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
         """Return `rows` with the fault in each of those features."""
         generator = np.random.default_rng(0)
         faulty = {

@@ -58,7 +58,7 @@ class Case:
     def plant_fault(self, fault: Fault) -> pd.DataFrame:
         """Return the rows within `fault_bounds`, with the fault."""
         rows = self.rows[self.rows[TIME_COLUMN].between(*self.fault_bounds, "left")]
-        return fault.plant(self.series, self.split_log(UNTOUCHED)[0], rows)
+        return fault.modify_rows(self.series, self.split_log(UNTOUCHED)[0], rows)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def count_days(log):
     return (log["day"] - get_day(0)).dt.days
 
 
-def roll(log, previous, **settings):
+def make_rolling_case(log, previous, **settings):
     return log, log, TIMED | {"reference": {"previous": previous}, "start": str(log["day"].min())} | settings
 
 
@@ -126,11 +126,15 @@ def list_logs():
     since = {"start": str(get_day(95))}
     swapped = change_days(shops, 10, 12, shop=lambda names: names.replace({"a": "b", "b": "a"}))
     return {
-        "odd_day": roll(odd_days, "4 weeks"),
-        "ramp": roll(log.assign(x=log["x"] + 2 * days / LAST_DAY), "7 days"),
-        "steady": roll(log, "7 days"),
-        "first_december": roll(make_seasonal(-200, -60), "4 weeks", start="2023-11-20", end="2023-12-20"),
-        "second_december": roll(make_seasonal(-560, -60), "4 weeks", start="2023-11-20", end="2023-12-20"),
+        "odd_day": make_rolling_case(odd_days, "4 weeks"),
+        "ramp": make_rolling_case(log.assign(x=log["x"] + 2 * days / LAST_DAY), "7 days"),
+        "steady": make_rolling_case(log, "7 days"),
+        "first_december": make_rolling_case(
+            make_seasonal(-200, -60), "4 weeks", start="2023-11-20", end="2023-12-20"
+        ),
+        "second_december": make_rolling_case(
+            make_seasonal(-560, -60), "4 weeks", start="2023-11-20", end="2023-12-20"
+        ),
         "swapped": (
             shops[count_days(shops) < 1],
             swapped[count_days(shops) >= 1],
@@ -148,8 +152,8 @@ def list_logs():
             ROLLING | {"end": "2024-03-08"},
         ),
         **list_lasting_changes(),
-        "outages": roll(outages, "4 weeks", end="2024-04-10"),
-        "ignored": roll(outages, "4 weeks", end="2024-04-10", **ignored),
+        "outages": make_rolling_case(outages, "4 weeks", end="2024-04-10"),
+        "ignored": make_rolling_case(outages, "4 weeks", end="2024-04-10", **ignored),
         "ignored_reference": (
             outages[days <= 28],
             outages[days > 28],

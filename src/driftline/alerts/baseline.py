@@ -9,6 +9,7 @@ from driftline.alerts.history import History
 from driftline.alerts.policy import POLICY
 from driftline.statistics.arrays import Floats, Mask
 from driftline.statistics.distances import (
+    compute_distance,
     compute_distances,
     compute_noise_factor,
     compute_paired_distances,
@@ -38,8 +39,7 @@ class Baseline:
 
     def measure_pooled_distance(self, counts: Floats) -> float:
         """Return the distance of `counts` to the reference."""
-        vectors = to_vectors(np.array([counts, self.reference_counts]), self.is_ordered)
-        return float(compute_paired_distances(vectors[0], vectors[1], self.is_ordered))
+        return compute_distance(self.reference_counts, counts, self.is_ordered)
 
     @cached_property
     def deviations(self) -> Floats:

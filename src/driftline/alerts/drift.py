@@ -129,17 +129,17 @@ class DriftFinder:
 
     def _check_category(self) -> DriftVerdict | None:
         """Test the steady category that has moved most, because the others' variation may hide it."""
-        counts, baseline = self.comparison.counts, self.comparison.baseline
-        if (
-            self.is_ordered
-            or np.abs(np.subtract(*counts.shares)).max() <= POLICY.hold_fraction * self.floors[0]
-        ):
+        if self.is_ordered:
             return None
-        if not baseline or baseline.history.source == "parts":
+        counts = self.comparison.counts
+        share_changes = np.abs(np.subtract(*counts.shares))
+        if share_changes.max() <= POLICY.hold_fraction * self.floors[0]:
+            return None
+        if not (baseline := self.comparison.baseline) or baseline.history.source == "parts":
             return None
         indexes = self.comparison.bin_cell_indexes
         levels = baseline.history.compute_level(np.abs(baseline.deviations[:, :-1]))
-        changes = np.abs(np.subtract(*counts.shares))[indexes] * (levels <= self.floors[0])
+        changes = share_changes[indexes] * (levels <= self.floors[0])
         if not changes.any():
             return None
         index = int(indexes[changes.argmax()])

@@ -54,9 +54,9 @@ class RelationshipFinder:
         reference = (
             self._pooled
             if buckets is None
-            else self._correlate(self.samples.with_baseline(buckets).reference)
+            else self._correlate_sample(self.samples.with_baseline(buckets).reference)
         )
-        current = self._correlate(self.samples.get_window_rows(window))
+        current = self._correlate_sample(self.samples.get_window_rows(window))
         history = self.tracker.mark_history(self.samples.get_history(window, window.span))
         centres, levels = self._measure_variation(history, reference.values)
         pair_count = math.comb(len(self._columns), 2)
@@ -106,7 +106,7 @@ class RelationshipFinder:
         for start in history.starts.tolist():
             if (start, history.length) not in self._history_correlations:
                 rows = self.samples.get_sample(history)[self.samples.locate_window(history, start)[:MAX_ROWS]]
-                self._history_correlations[start, history.length] = self._correlate(rows).values
+                self._history_correlations[start, history.length] = self._correlate_sample(rows).values
         values = np.array([self._history_correlations[start, history.length] for start in history.starts])
         # A correlation that many windows lack follows the calendar, as with a holiday's flag.
         is_sporadic = np.isnan(values).mean(axis=0) > MAX_UNDEFINED_SHARE
@@ -126,7 +126,7 @@ class RelationshipFinder:
 
     @cached_property
     def _pooled(self) -> Correlations:
-        return self._correlate(self.samples.reference)
+        return self._correlate_sample(self.samples.reference)
 
     @cached_property
     def _columns(self) -> list[tuple[Feature, float | None]]:
@@ -146,7 +146,7 @@ class RelationshipFinder:
             for index in np.sort(np.argsort(-strengths.max(axis=1), kind="stable")[:MAX_COLUMNS])
         ]
 
-    def _correlate(self, sample: Sample) -> Correlations:
+    def _correlate_sample(self, sample: Sample) -> Correlations:
         return _correlate_rows(sample[:MAX_ROWS], self._columns)
 
 

@@ -45,11 +45,7 @@ def plan_reference_sampling(
 ) -> ReferenceSampling:
     """Return the sampling of a reference that spans `window_count` windows."""
     size = window_count * REFERENCE_ROWS_PER_WINDOW * (SEGMENTED_FACTOR if has_segments else 1)
-    size = min(
-        max(size, MIN_REFERENCE_ROWS),
-        MAX_REFERENCE_ROWS,
-        max(MAX_SAMPLE_VALUES / column_count, MIN_WIDE_ROWS),
-    )
+    size = min(max(size, MIN_REFERENCE_ROWS), _compute_max_size(column_count))
     return ReferenceSampling(
         min(size / row_count, 1),
         PROFILED_ROWS / row_count,
@@ -58,9 +54,13 @@ def plan_reference_sampling(
     )
 
 
+def _compute_max_size(column_count: int) -> float:
+    return min(MAX_REFERENCE_ROWS, max(MAX_SAMPLE_VALUES / max(column_count, 1), MIN_WIDE_ROWS))
+
+
 def count_history_rows(bucket_count: int, column_count: int, has_segments: bool) -> int:
     """Return the number of rows to sample from each bucket of a history of production."""
-    size = min(MAX_REFERENCE_ROWS, max(MAX_SAMPLE_VALUES / max(column_count, 1), MIN_WIDE_ROWS))
+    size = _compute_max_size(column_count)
     size *= 1 if has_segments else HISTORY_FRACTION
     return min(math.ceil(size / max(bucket_count, 1)), PRODUCTION_ROWS_PER_BUCKET)
 
